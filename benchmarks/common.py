@@ -11,10 +11,10 @@ from dataclasses import dataclass
 
 import psutil
 
-from statlabs.course import Course
-from statlabs.gradebook import Gradebook
-from statlabs.running import ONE_THREAD
-from statlabs.simulate import Paper, Simulator
+from statlabs.apps.simulate import Paper, Simulator
+from statlabs.sandbox import ONE_THREAD
+from statlabs.store.course import Course
+from statlabs.store.gradebook import Gradebook
 from statlabs.term.standing import standings
 
 PATH = sysconfig.get_path("scripts") + os.pathsep + os.environ["PATH"]

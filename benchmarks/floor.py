@@ -10,17 +10,17 @@ import sys
 import time
 from pathlib import Path
 
-from statlabs.building.key import load_key
-from statlabs.course import Course
-from statlabs.labcheck.answers import take_answer
-from statlabs.running.child import QuietLab
-from statlabs.running.worker import warm_shell
+from statlabs.labcheck.kinds import take_answer
+from statlabs.sandbox.child import WatchedLab
+from statlabs.sandbox.worker import warm_shell
+from statlabs.store.course import Course
+from statlabs.store.keys import load_key
 
 course, name, workers = Course(Path.cwd()), sys.argv[1], int(sys.argv[2])
 key = load_key(course, name)
-setup = "\n".join([cell["source"] for cell in key.cells if cell["role"] == "setup"][1:])
+setup = "\n".join([cell.source for cell in key.cells if cell.role == "setup"][1:])
 shell = warm_shell(setup)
-shell.user_ns["lab"] = QuietLab(course.release(name), key.instances["graded"])
+shell.user_ns["lab"] = WatchedLab(course.release(name), list(key.questions.values()), {})
 shell.run(setup)
 notebooks = [
     [

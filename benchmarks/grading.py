@@ -10,7 +10,7 @@ from statistics import geometric_mean
 from common import simulate_class, timed, wrong_scores
 from stock import ran_to_the_end, stock_course
 
-from statlabs.course import new_course
+from statlabs.store.course import new_course
 
 WORKERS = 2
 COLUMNS = [

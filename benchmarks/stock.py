@@ -6,7 +6,7 @@ from pathlib import Path
 
 from common import timed
 
-from statlabs.course import Course
+from statlabs.store.course import Course
 
 
 def stock_course(ours: Course, lab: str, root: Path, students: list[str]) -> None:
@@ -14,8 +14,9 @@ def stock_course(ours: Course, lab: str, root: Path, students: list[str]) -> Non
     shutil.copytree(ours.release(lab), source)
     (root / "nbgrader_config.py").write_text("c = get_config()\n")
     # The checker refuses to run under stock autograding; here it checks the practice data.
-    checker = source / "labcheck" / "lab.py"
-    checker.write_text(checker.read_text("utf-8").replace('== "autograde"', '== ""'), "utf-8")
+    # Named as any other kind of run, it does not rehearse either, which would slow stock down.
+    with open(source / "labcheck" / "__init__.py", "a") as checker:
+        checker.write('import os\nos.environ["NBGRADER_EXECUTION"] = "baseline"\n')
     timed(root, "nbgrader", "generate_assignment", lab)
     for student in students:
         folder = root / "submitted" / student / lab

@@ -11,8 +11,8 @@ import nbformat
 from common import timed
 from nbclient import NotebookClient
 
-from statlabs.course import new_course
-from statlabs.simulate import Simulator
+from statlabs.apps.simulate import Simulator
+from statlabs.store.course import new_course
 
 IMPORT = """import time, numpy, pandas, IPython
 started = time.perf_counter()
@@ -49,20 +49,22 @@ def measure(course, lab):
     folder = course.release(lab)
     timed(course.root, "statlabs", "release", lab)
     notebook = nbformat.reads(json.dumps(Simulator(course, lab).paper().notebook), 4)
+    notebook.cells[-1].source = "lab.summary()"  # its rehearsal is timed apart
+    notebook.cells.append(nbformat.v4.new_code_cell("lab.rehearse()"))
     notebook.cells.append(nbformat.v4.new_code_cell(PROBE))
     NotebookClient(notebook, resources={"metadata": {"path": folder}}).execute(env=dict(os.environ))
-    *cells, probe = [cell for cell in notebook.cells if cell.cell_type == "code"]
+    *cells, rehearsal, probe = [cell for cell in notebook.cells if cell.cell_type == "code"]
     check, redraw = json.loads(probe.outputs[-1].text)
     timed(folder, sys.executable, "-c", IMPORT.format(lab=lab))
     opening = float((folder / "benchmark.log").read_text())
     seconds = list(map(duration, cells))
-    figures = sum(seconds), max(seconds), opening * 1e3, check * 1e3, redraw
-    return "{:.1f} | {:.1f} | {:.0f} | {:.0f} | {:.2f}".format(*figures)
+    figures = sum(seconds), max(seconds), opening * 1e3, check * 1e3, redraw, duration(rehearsal)
+    return "{:.1f} | {:.1f} | {:.0f} | {:.0f} | {:.2f} | {:.1f}".format(*figures)
 
 
 if __name__ == "__main__":
-    print("| Lab | Whole lab, s | Slowest cell, s | Opening, ms | Slowest check, ms | Redraw, s |")
-    print("|" + " --- |" * 6)
+    print("| Lab | Whole lab, s | Slowest cell, s | Opening, ms | Slowest check, ms ", end="")
+    print("| Redraw, s | Rehearsal, s |\n|" + " --- |" * 7)
     with tempfile.TemporaryDirectory() as scratch:
         course = new_course(Path(scratch) / "course")
         for lab in map(course.lab_of, sys.argv[1:] or course.labs()):

@@ -13,7 +13,7 @@ from pathlib import Path
 
 from common import PATH, simulate_class, timed, wrong_scores
 
-from statlabs.course import new_course
+from statlabs.store.course import new_course
 
 LAB = "05-ridge"
 

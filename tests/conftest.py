@@ -6,10 +6,10 @@ from filelock import FileLock
 from hypothesis import settings
 from support import LAB, scratch_course
 
+from statlabs.apps.simulate import Simulator
 from statlabs.building.release import release_all
-from statlabs.course import Course
-from statlabs.running import ONE_THREAD, confine
-from statlabs.simulate import Simulator
+from statlabs.sandbox import ONE_THREAD, confine
+from statlabs.store.course import Course
 
 os.environ.update(ONE_THREAD)
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None)

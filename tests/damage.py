@@ -4,7 +4,7 @@ import copy
 
 from support import code_cell, text
 
-from statlabs.names import statements
+from statlabs.model.names import statements
 
 
 def _is_answer(cell):

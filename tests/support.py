@@ -11,8 +11,9 @@ from pathlib import Path
 
 import psutil
 
-from statlabs.course import Course
-from statlabs.gradebook import Gradebook
+from statlabs.pages.messages import message
+from statlabs.store.course import Course
+from statlabs.store.gradebook import Gradebook
 from statlabs.term.standing import standings
 
 ROOT = Path(__file__).resolve().parent.parent
@@ -65,9 +66,13 @@ def mark_by_hand(course, student, question, score, comment=None, assignment=LAB)
         grade = book.nbgrader.find_grade(question, assignment, assignment, student)
         grade.manual_score, grade.needs_manual_grade = score, False
         if comment:
-            cell = book.nbgrader.find_comment(question, assignment, assignment, student)
-            cell.manual_comment = comment
+            box = book.nbgrader.find_comment(question, assignment, assignment, student)
+            box.manual_comment = comment
         book.commit()
+
+
+def said_of(standing, question):
+    return message(standing.key, question, standing.result.questions[question])
 
 
 def cell(notebook, cell_id):

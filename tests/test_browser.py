@@ -14,9 +14,9 @@ import pytest
 from playwright.sync_api import expect, sync_playwright
 from support import ENVIRONMENT, LAB, cell, code_cell, insert, run, standing_of, text
 
-from statlabs.grading.batch import grade
-from statlabs.simulate import Simulator
-from statlabs.term.feedback import write_feedback
+from statlabs.apps.grading import grade
+from statlabs.apps.simulate import Simulator
+from statlabs.pages.feedback import write_feedback
 
 CHROMIUM = shutil.which("chromium") or shutil.which("chromium-browser")
 pytestmark = [
@@ -212,7 +212,7 @@ def test_a_lab_goes_from_instructor_to_student_to_ta_and_back(page, server, cour
     press(page, "td.collect a", "success-modal")
     page.goto(f"{server}/formgrader/manage_submissions/{LAB}")
     assert "1 graded (0 with repairs)" in press(page, "td.autograde a", "success-modal")
-    assert standing_of(course)[me].result["confined"]
+    assert standing_of(course)[me].result.confined
     page.goto(f"{server}/formgrader/gradebook/{LAB}/{LAB}")
     page.goto(server + page.get_by_role("link", name="Submission #1").get_attribute("href"))
     expect(page.get_by_text("One point for each")).to_be_visible()
@@ -261,7 +261,7 @@ def test_students_scripts_are_inert_and_pages_work_offline(page, server, course)
     expect(page.locator("body")).to_contain_text(script)
     assert page.evaluate("window.ran") is None
 
-    ((_, feedback),) = write_feedback(course, LAB)
+    ((_, feedback),) = write_feedback(course, [LAB]).pages
     run(course, "statlabs", "report", LAB)
     page.context.set_offline(True)
     requests = []

@@ -1,19 +1,20 @@
+import gzip
 import json
 import re
 import subprocess
 import sys
 import zipfile
+from importlib import metadata
 
 import nbformat
 import pytest
 from support import LAB, ROOT, cell, code_cell, contents, replace_in_master, run, text
 
-from statlabs.building.key import load_key
 from statlabs.building.release import release_all
-from statlabs.course import Course
-from statlabs.errors import Refusal
 from statlabs.labcheck.libraries import LabProblem, require_libraries
-from statlabs.labcheck.question import pack
+from statlabs.model.errors import Refusal
+from statlabs.store.course import Course
+from statlabs.store.keys import load_key
 
 
 def marked(source, **nbgrader):
@@ -129,7 +130,7 @@ def test_a_master_runs_in_jupyter_and_shows_how_its_variants_compare(small):
 
 
 def test_a_newer_format_is_refused(course):
-    course.key(LAB).write_bytes(pack({"format": 2}))
+    course.key(LAB).write_bytes(gzip.compress(b'{"format": 99}'))
     with pytest.raises(Refusal, match="newer statlabs"):
         load_key(course, LAB)
 
@@ -149,18 +150,12 @@ def test_missing_and_old_libraries_are_named(tmp_path):
         require_libraries(tmp_path / "requirements.txt")
 
 
-def test_imports_point_one_way():
-    forbidden = {
-        "labcheck": r"from \.\.|statlabs\.",
-        "running": r"from \.\.(building|grading|term|gradebook|course)",
-        "building": r"from \.\.(grading|term)",
-        "grading": r"from \.\.term",
-    }
-    for package, pattern in forbidden.items():
-        for path in (ROOT / "src/statlabs" / package).glob("*.py"):
-            assert not re.search(rf"(?m)^\s*(import )?({pattern})", path.read_text("utf-8")), path
+def test_version():
+    assert run(ROOT, "statlabs", "--version") == f"statlabs {metadata.version('statlabs')}\n"
 
 
 def test_help_imports_nothing_heavy():
-    probe = "import sys, statlabs.cli; sys.exit(bool({'numpy', 'nbgrader'} & sys.modules.keys()))"
+    probe = (
+        "import sys, statlabs.apps.cli; sys.exit(bool({'numpy', 'nbgrader'} & sys.modules.keys()))"
+    )
     assert subprocess.run([sys.executable, "-c", probe]).returncode == 0

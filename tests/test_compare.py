@@ -9,11 +9,14 @@ from hypothesis import strategies as st
 from hypothesis.extra.numpy import arrays
 from matplotlib.figure import Figure
 
-from statlabs.labcheck.answers import is_well_formed, take_answer
+from statlabs.labcheck.answer import Answer
 from statlabs.labcheck.inputs import decode, encode
-from statlabs.labcheck.question import KINDS, Question
+from statlabs.labcheck.kinds import take_answer
+from statlabs.labcheck.question import Kind, Question
+from statlabs.labcheck.stored import dumps
 from statlabs.labcheck.verdict import judge
 from statlabs.labcheck.wording import describe
+from statlabs.sandbox.events import untrusted_answer
 
 matplotlib.use("Agg")
 SLOPES = pd.Series({"Hits": 2.0, "Runs": -1.0, "Walks": 0.5})
@@ -22,15 +25,14 @@ finite = st.floats(-1e6, 1e6)
 
 
 def asking(kind, solution, **options):
-    question = Question("q", "answer", kind, **options)
+    question = Question("q", "answer", Kind(kind), **options)
     question.reference = take_answer(question, solution)
     return question
 
 
 def verdict_on(question, value):
-    answer = json.loads(json.dumps(take_answer(question, value)))
-    assert is_well_formed(answer)
-    return judge(question, answer)
+    sent = json.loads(dumps(take_answer(question, value)))
+    return judge(question, untrusted_answer(Answer, sent))
 
 
 def message_on(question, value, graded=False):
@@ -178,7 +180,7 @@ anything = st.recursive(
 @given(anything)
 def test_no_value_breaks_the_checker_or_earns_marks_by_accident(value):
     solutions = [123.456, [123.456, 7.89], SLOPES, TABLE, ["alpha"], ["alpha"], drawn("plot")]
-    for kind, solution in zip(KINDS, solutions):
+    for kind, solution in zip(Kind, solutions):
         question = asking(kind, solution)
         assert verdict_on(question, value).credit == 0
         assert message_on(question, value).startswith(("✗", "○"))
@@ -187,8 +189,12 @@ def test_no_value_breaks_the_checker_or_earns_marks_by_accident(value):
 @given(st.sampled_from(["form", "shape", "labels", "values"]), anything)
 def test_a_forged_answer_is_rejected_or_judged(field, value):
     question = asking("table", TABLE)
-    forged = {**take_answer(question, TABLE * 2), field: value}
-    assert not is_well_formed(forged) or judge(question, forged).credit == 0
+    forged = {**json.loads(dumps(take_answer(question, TABLE * 2))), field: value}
+    try:
+        answer = untrusted_answer(Answer, forged)
+    except ValueError:
+        return
+    assert judge(question, answer).credit == 0
 
 
 def test_given_values_come_back_exactly():

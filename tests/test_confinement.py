@@ -10,11 +10,13 @@ from pathlib import Path
 import pytest
 from support import processes_under
 
-from statlabs.errors import Refusal
-from statlabs.running import confine
-from statlabs.running.runner import Runner
-from statlabs.running.selftest import prove_confinement
-from statlabs.settings import Limits
+from statlabs.model.errors import Refusal
+from statlabs.model.limits import Limits
+from statlabs.model.remarks import Limit
+from statlabs.sandbox import confine
+from statlabs.sandbox.job import Job, Step
+from statlabs.sandbox.runner import Runner
+from statlabs.sandbox.selftest import prove_confinement
 
 pytestmark = [pytest.mark.confined, pytest.mark.xdist_group("confinement")]
 
@@ -27,10 +29,9 @@ def runner():
 
 
 def attempt(runner, code):
-    run = runner.run([{"code": f"import os, socket\n{code}", "shown": True}], "[]", {})
-    return (
-        "".join(o.get("text") or o.get("ename", "") for o in run.outputs.get(0, [])) or run.stopped
-    )
+    run = runner.run(Job([Step(f"import os, socket\n{code}", shown=True)], runner.limits))
+    outputs = [output for report in run.reports.values() for output in report.outputs]
+    return "".join(output.error or output.content for output in outputs) or run.stopped
 
 
 @pytest.mark.parametrize(
@@ -79,7 +80,7 @@ def test_no_listener_can_be_reached(runner, tmp_path, monkeypatch, family, kind)
 
 def test_a_burst_of_forks_is_frozen_and_nothing_survives(runner):
     code = "import time\nfor _ in range(8):\n    os.fork()\ntime.sleep(60)"
-    assert attempt(runner, code) == "processes"
+    assert attempt(runner, code) is Limit.PROCESSES
     assert [process.pid for process in processes_under(runner.home.name)] == [runner.worker.pid]
 
 
@@ -105,7 +106,7 @@ def test_the_self_test_notices_an_unconfined_worker(tmp_path):
 def test_signals_are_stopped_on_kernels_without_landlock_scopes():
     code = """
         import os
-        from statlabs.running.confine import _filter_system_calls
+        from statlabs.sandbox.confine import _filter_system_calls
         _filter_system_calls(scoped_signals=False)
         os.kill(os.getpid(), 0)
         os.kill(os.getppid(), 0)

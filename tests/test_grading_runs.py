@@ -26,15 +26,15 @@ from support import (
     text,
 )
 
-from statlabs.building.key import load_key
-from statlabs.course import Course
-from statlabs.errors import Refusal
-from statlabs.gradebook import Gradebook
+from statlabs.apps.grading import grade
+from statlabs.apps.simulate import Simulator
 from statlabs.grading import grader
-from statlabs.grading.batch import grade
-from statlabs.labcheck.question import pack, unpack
-from statlabs.running import confine, runner
-from statlabs.simulate import Simulator
+from statlabs.model.errors import Refusal
+from statlabs.model.result import Result
+from statlabs.sandbox import confine, runner
+from statlabs.store.course import Course
+from statlabs.store.gradebook import Gradebook
+from statlabs.store.keys import load_key, save_key
 
 pytestmark = pytest.mark.confined
 UNSHARE = shutil.which("unshare") and not subprocess.run(["unshare", "-Urm", "true"]).returncode
@@ -59,7 +59,7 @@ def hand_in_with(course, student, code):
 
 def record(course):
     with Gradebook(course) as book:
-        return book.marks(LAB), book.notes("result", LAB)
+        return book.marks.read(LAB), book.notes.read(Result, LAB)
 
 
 @pytest.fixture(scope="module")
@@ -75,12 +75,13 @@ def graded(graded_once, tmp_path):
     return Course(shutil.copytree(graded_once.root, tmp_path / "course"))
 
 
-def test_killed_twenty_times_and_resumed_equals_an_unbroken_run(course, tmp_path):
+@pytest.mark.parametrize("kills", [4, pytest.param(20, marks=pytest.mark.thorough)])
+def test_killed_and_resumed_equals_an_unbroken_run(course, tmp_path, kills):
     enrol(course, 6)
     grade(course, [LAB])
     for student in ("s01", "s04"):
         mark_by_hand(course, student, "report", 2, "Good.")
-    enrol(course, 44, seed=1)  # six of them are resubmissions
+    enrol(course, 4 + 2 * kills, seed=1)  # six of them are resubmissions
     unbroken = Course(shutil.copytree(course.root, tmp_path / "unbroken"))
     grade(unbroken, [LAB], workers=3)
 
@@ -92,14 +93,16 @@ def test_killed_twenty_times_and_resumed_equals_an_unbroken_run(course, tmp_path
             path: path.stat().st_mtime_ns for path in course.root.glob("autograded/*/*/*.ipynb")
         }
 
-    for kill in range(20):
+    for kill in range(kills):
         before, command = written(), ["statlabs", "grade", LAB, "-j", "1"]
         environment = ENVIRONMENT | {"TMPDIR": str(scratch)}
         process = subprocess.Popen(command, cwd=course.root, env=environment)
         if kill % 2:  # during start-up
             time.sleep(rng.uniform(0, 3))
         else:  # while results are being written
+            deadline = time.monotonic() + 60
             while written() == before and process.poll() is None:
+                assert time.monotonic() < deadline, "nothing was written"
                 time.sleep(0.001)
             time.sleep(rng.choice([0, 0.002, 0.01, 0.2]))
         process.kill()
@@ -113,7 +116,9 @@ def test_killed_twenty_times_and_resumed_equals_an_unbroken_run(course, tmp_path
 
 def test_grading_again_changes_nothing(graded):
     before = record(graded)
-    (again,), (forced,) = grade(graded, [LAB]), grade(graded, [LAB], workers=1, force=True)
+    (again,), (forced,) = (
+        grade(graded, [LAB], **options).summaries for options in ({}, {"workers": 1, "force": True})
+    )
     assert (again.graded, again.unchanged, forced.graded) == (0, 3, 3)
     assert record(graded) == before
 
@@ -124,8 +129,8 @@ def test_a_fault_on_one_notebook_holds_it_and_the_rest_are_graded(graded, monkey
 
     hand_in_with(graded, "odd", "# oddoddodd")
     monkeypatch.setattr(grader, "find_work", faulty)
-    (summary,) = grade(graded, [LAB], force=True)
-    assert summary.graded == 3 and "statlabs failed on it" in summary.held["odd"]
+    (summary,) = grade(graded, [LAB], force=True).summaries
+    assert summary.graded == 3 and "statlabs failed on it" in str(summary.held["odd"][0])
 
 
 def test_a_second_run_is_refused(graded):
@@ -135,9 +140,9 @@ def test_a_second_run_is_refused(graded):
 
 
 def wrong_reference(course):
-    key = unpack(course.key(LAB))
-    key["instances"]["graded"][0]["reference"]["values"][0] += 1
-    course.key(LAB).write_bytes(pack(key))
+    key = load_key(course, LAB)
+    key.questions["standardise"].reference.values[0] += 1
+    save_key(course, key)
 
 
 @pytest.mark.parametrize(
@@ -192,11 +197,13 @@ def test_a_dead_worker_is_not_charged_to_the_student(course):
         stderr=subprocess.PIPE,
         text=True,
     )
+    deadline = time.monotonic() + 60
     while True:
+        assert time.monotonic() < deadline and process.poll() is None, "the cell never started"
         time.sleep(0.05)
         workers = psutil.Process(process.pid).children()
         homes = [
-            worker.cwd() for worker in workers if "statlabs.running.worker" in worker.cmdline()
+            worker.cwd() for worker in workers if "statlabs.sandbox.worker" in worker.cmdline()
         ]
         if homes and list(Path(homes[0]).glob("*/work/waiting")):
             break
@@ -232,7 +239,7 @@ def test_waiting_for_a_busy_processor_is_not_a_time_out(course):
 def test_a_notebook_that_never_ends_is_held_and_can_be_settled(course):
     course = configure(course, cell_seconds=50, submission_seconds=4)
     hand_in_with(course, "forever", "while True: pass")
-    assert "4 seconds in all" in grade(course, [LAB])[0].held["forever"]
+    assert "4 seconds in all" in grade(course, [LAB]).lines()[1]
     run(course, "statlabs", "settle", LAB, "forever", "--score", "12")
     assert standing_of(course, auto_only=False)["forever"].total == 12
     assert "0 held" in run(course, "statlabs", "grade", LAB)
@@ -262,10 +269,10 @@ def test_without_confinement_grading_refuses_until_the_course_opts_out(
     assert record(course) == ({}, {})
 
     course = configure(course, allow_unconfined=True, cell_seconds=3)
-    assert "UNCONFINED" in next(grade(course, [LAB])[0].lines())
+    assert "UNCONFINED" in grade(course, [LAB]).lines()[0]
     found = standing_of(course)
     assert (scores(found["s00"]), found["looping"].total) == (papers["s00"].planned, 20)
-    assert found["s00"].result["confined"] is False
+    assert found["s00"].ran_unconfined
 
 
 def test_a_second_ta_needs_only_the_secret_or_the_keys(graded, tmp_path):

@@ -4,9 +4,9 @@ from types import SimpleNamespace
 import nbformat
 import pytest
 from hard_cases import CASES, NAME, hand_in_case
-from support import LAB, configure, contents, processes_under, run, scores, standing_of
+from support import LAB, configure, contents, processes_under, run, said_of, scores, standing_of
 
-from statlabs.simulate import Simulator
+from statlabs.apps.simulate import Simulator
 
 pytestmark = pytest.mark.confined
 COMMANDS = {"statlabs": ("statlabs", "grade", LAB), "nbgrader": ("nbgrader", "autograde", LAB)}
@@ -14,7 +14,12 @@ COMMANDS = {"statlabs": ("statlabs", "grade", LAB), "nbgrader": ("nbgrader", "au
 
 @pytest.fixture(
     scope="module",
-    params=[pytest.param(name, marks=pytest.mark.xdist_group(f"hard-{name}")) for name in COMMANDS],
+    params=[
+        pytest.param("statlabs", marks=pytest.mark.xdist_group("hard-statlabs")),
+        pytest.param(
+            "nbgrader", marks=[pytest.mark.xdist_group("hard-nbgrader"), pytest.mark.thorough]
+        ),
+    ],
 )
 def graded(request, new_course, tmp_path_factory):
     course = configure(new_course(), cell_seconds=4, memory_mb=600, disk_mb=60, notebook_mb=2)
@@ -44,8 +49,8 @@ def test_outcome(graded, student):
     assert standing.state == "graded", standing.reason
     assert scores(standing) == graded.deserved[student]
     if case.says:
-        assert case.says in standing.result["questions"][case.loses[0]]["message"]
-    repairs = " ".join(standing.result["repairs"])
+        assert case.says in said_of(standing, case.loses[0])
+    repairs = " ".join(map(str, standing.result.repairs))
     if case.repair:
         assert case.repair in repairs
         assert f"repaired {student}: {repairs}" in graded.said

@@ -3,7 +3,6 @@
 import json
 import os
 import re
-import shutil
 from collections import Counter
 
 import nbformat
@@ -12,30 +11,33 @@ import pytest
 from nbclient import NotebookClient
 from support import ROOT, contents, scores, scratch_course, standing_of
 
+from statlabs.apps.grading import grade
+from statlabs.apps.simulate import Simulator
 from statlabs.building import release
 from statlabs.building.build import build
 from statlabs.building.master import read_master
 from statlabs.building.prose import loose_numbers
-from statlabs.course import Course
-from statlabs.grading.batch import grade
-from statlabs.labcheck.compare import compare
-from statlabs.labcheck.question import by_id, unpack
-from statlabs.simulate import Simulator
+from statlabs.labcheck.kinds import compare
+from statlabs.labcheck.stored import read_public_draw
+from statlabs.model.cells import Role
+from statlabs.model.key import Draw
+from statlabs.store.course import Course
 
 LABS = Course(ROOT).labs()
 MASTERS = {lab: read_master(Course(ROOT).master(lab)) for lab in LABS}
 REFERENCES = {e["id"]: e for e in json.loads((ROOT / "tests/reference-values.json").read_bytes())}
-NOT_IN_A_LAB = {}
+EVERY_RUN = "05-ridge"  # the other labs are left to the thorough run
 
 
-@pytest.fixture(
-    scope="module", params=[pytest.param(n, marks=pytest.mark.xdist_group(n)) for n in LABS]
-)
+def marks_of(name):
+    return [pytest.mark.xdist_group(name), *([] if name == EVERY_RUN else [pytest.mark.thorough])]
+
+
+@pytest.fixture(scope="module", params=[pytest.param(n, marks=marks_of(n)) for n in LABS])
 def lab(request, tmp_path_factory):
-    """The lab released as in a fresh clone, with the build that did it."""
+    """The lab released from its master alone, with the build that did it."""
     name, builds = request.param, []
     course = scratch_course(tmp_path_factory.mktemp("lab"), name)
-    shutil.copytree(ROOT / "release" / name, course.release(name))
     with pytest.MonkeyPatch.context() as patch:
         patch.setattr(release, "build", lambda *given: builds.append(build(*given)) or builds[0])
         release.release_all(course, [name])
@@ -65,9 +67,9 @@ def test_results_agree_with_r(lab):
         assert agrees(value, REFERENCES[entry]["value"], REFERENCES[entry]["tolerance"]), entry
 
 
-def test_every_reference_is_in_a_lab_or_has_a_reason():
-    assert REFERENCES.keys() - set().union(*map(offered_by, LABS)) == NOT_IN_A_LAB.keys()
-    assert len(NOT_IN_A_LAB) <= 99 - 85
+def test_every_reference_is_computed_by_some_lab():
+    assert set().union(*map(offered_by, LABS)) == REFERENCES.keys()
+    assert len(REFERENCES) == 102
 
 
 def test_numbers_in_the_prose_are_computed(lab):
@@ -95,6 +97,16 @@ def test_lab_has_all_its_parts(lab):
     assert not any(c.get("outputs") for c in json.loads(course.master(name).read_bytes())["cells"])
 
 
+def rounded(inputs):
+    return json.loads(json.dumps(inputs), parse_float=lambda text: round(float(text), 6))
+
+
+def test_grading_can_leave_out_every_worked_example(lab):
+    name, _, built = lab
+    examples = {cell.id for cell in MASTERS[name].cells if cell.role is Role.EXAMPLE}
+    assert built.footprints.keys() == examples
+
+
 def test_committed_handout_is_fresh(lab):
     name, course, _ = lab
     committed, rebuilt = contents(ROOT / "release" / name), contents(course.release(name))
@@ -105,12 +117,14 @@ def test_committed_handout_is_fresh(lab):
             assert committed[path] == rebuilt[path], f"{path} is stale; run statlabs release"
             continue
         old, new = (
-            unpack(folder / path) for folder in (ROOT / "release" / name, course.release(name))
+            read_public_draw(folder / path)
+            for folder in (ROOT / "release" / name, course.release(name))
         )
-        assert old["master"] == new["master"]
-        for before, after in zip(*(by_id(stored["questions"]).values() for stored in (old, new))):
-            assert before.inputs == after.inputs
-            assert after.kind == "choice" or not compare(after, after.reference, before.reference)
+        assert (old.master, old.libraries) == (new.master, new.libraries)
+        for before, after in zip(old.questions, new.questions, strict=True):
+            # The inputs were drawn afresh here, so this also shows a draw function that changed.
+            assert rounded(before.inputs) == rounded(after.inputs), f"--redraw {before.id}"
+            assert after.is_choice or not compare(after, after.reference, before.reference)
 
 
 def test_handout_gives_nothing_away(lab):
@@ -123,12 +137,14 @@ def test_handout_gives_nothing_away(lab):
     for block in MASTERS[name].blocks:
         assert block.solution not in shown
     for instance in ("practice", "rehearsal"):
-        public = by_id(unpack(course.release(name) / f"labcheck/{instance}.json.gz")["questions"])
-        for question in public.values():
+        for question in read_public_draw(
+            course.release(name) / f"labcheck/{instance}.json.gz"
+        ).questions:
             if question.kind == "choice":
                 assert question.reference is None and not any(question.options.values())
             else:
-                assert question.inputs != built.instances["graded"][question.id].inputs
+                for secret in (Draw.GRADED, Draw.SPARE):
+                    assert question.inputs != built.instances[secret][question.id].inputs
 
 
 def test_solved_lab_runs_cleanly_in_a_real_kernel_without_our_package(lab):
@@ -144,6 +160,7 @@ def test_solved_lab_runs_cleanly_in_a_real_kernel_without_our_package(lab):
     for question in built.instances["graded"].values():
         said = outputs[question.id][0].data["text/plain"]
         assert said.startswith("● Answer noted" if question.kind == "choice" else "✓ Correct"), said
+    assert "right on a second draw too" in outputs["summary"][1].data["text/plain"]
 
 
 @pytest.mark.confined
@@ -153,19 +170,19 @@ def test_one_slip_costs_only_its_own_question(lab):
     papers = {way: simulator.paper(way) for way in ("solution", "blank", "typed")}
     lessons = {}
     for question in built.instances["graded"].values():
-        for way in ["blank", *(known["name"] for known in question.mistakes)]:
+        for way in ["blank", *(known.name for known in question.mistakes)]:
             papers[student := f"student-{len(papers)}"] = simulator.paper(**{question.id: way})
             lessons[student] = question.id, way
     for student, paper in papers.items():
         simulator.hand_in(student, paper)
-    (summary,) = grade(course, [name], workers=1)
+    (summary,) = grade(course, [name], workers=1).summaries
     assert (summary.repaired, summary.held) == ({}, {})
     found = standing_of(course, name)
     for student, paper in papers.items():
         assert scores(found[student]) == pytest.approx(paper.planned), lessons.get(student, student)
     for student, (question, way) in lessons.items():
-        entry = found[student].result["questions"][question]
-        assert way == entry.get("mistake", entry["outcome"]) or entry["outcome"] == "correct"
+        entry = found[student].result.questions[question]
+        assert way == (entry.verdict.mistake or entry.outcome)
     assert found["solution"].total == found["solution"].points
     assert found["blank"].total == found["typed"].total == 0
 
@@ -181,5 +198,5 @@ def test_the_course_is_whole():
 @pytest.mark.parametrize("name", LABS)
 def test_builds_under_any_secret(name, secret):
     built = build(Course(ROOT).master(name), f"{name}-v{secret}", f"secret {secret}", {})
-    # Three instances, each far from the 60 draws at which a build gives up.
+    # Four draws, each far from the 60 draws at which a build gives up.
     assert max(map(len, built.rejected_draws.values())) <= 20

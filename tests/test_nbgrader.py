@@ -8,8 +8,8 @@ import shutil
 import pytest
 from support import LAB, configure, mark_by_hand, read_csv, run, scratch_course
 
-from statlabs.gradebook import Gradebook
-from statlabs.simulate import Simulator
+from statlabs.apps.simulate import Simulator
+from statlabs.store.gradebook import Gradebook
 
 
 @pytest.mark.confined

@@ -5,16 +5,17 @@ from datetime import UTC, datetime, timedelta, timezone
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
+from traitlets.config import Config
 
-from statlabs.errors import Refusal
 from statlabs.grading.align import in_order
-from statlabs.markup import to_html
-from statlabs.names import names_in
-from statlabs.settings import read_settings
-from statlabs.term.download import sort_files
+from statlabs.lms.download import sort_files
+from statlabs.lms.sheets import read_sheet, to_csv
+from statlabs.model.errors import Refusal
+from statlabs.model.names import names_in
+from statlabs.model.times import parse_time
+from statlabs.pages.markup import to_html
+from statlabs.store.settings import read_settings
 from statlabs.term.lateness import lateness
-from statlabs.term.sheets import read_sheet, to_csv
-from statlabs.times import parse_time
 
 PACIFIC = "America/Los_Angeles"
 
@@ -63,8 +64,8 @@ def test_any_offset_is_read_rightly(moment, quarter_hours):
 
 @pytest.mark.parametrize(("minutes", "days"), [(-5, 0), (15, 0), (16, 1), (1440, 1), (1441, 2)])
 def test_days_late_count_from_the_deadline_once_grace_is_over(minutes, days):
-    settings, due = read_settings({"grace_minutes": 15}), datetime(2027, 3, 1)
-    assert lateness(settings, due, due + timedelta(minutes=minutes), {}, False).days == days
+    due = datetime(2027, 3, 1)
+    assert lateness(15, due, due + timedelta(minutes=minutes), None, False).days == days
 
 
 @pytest.mark.parametrize(
@@ -79,7 +80,7 @@ def test_days_late_count_from_the_deadline_once_grace_is_over(minutes, days):
 )
 def test_wrong_settings_are_named(section, cause):
     with pytest.raises(Refusal, match=cause):
-        read_settings(section)
+        read_settings(Config({"Statlabs": section}))
 
 
 @given(

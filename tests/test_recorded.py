@@ -41,10 +41,14 @@ def test_the_export_and_the_feedback_are_the_same(recorded):
     assert ours == read_csv(recorded.expected / "canvas.csv")
 
     shutil.rmtree(recorded.course / "feedback")
-    run(recorded.course, "statlabs", "feedback", LAB, status=3)
+    run(recorded.course, "statlabs", "feedback", LAB, "--reveal", status=3)
     pages = {p.parent.parent.name: p for p in recorded.course.glob("feedback/*/*/*.html")}
     assert {student: words(page) for student, page in pages.items()} == {
-        page.stem: words(page) for page in recorded.expected.glob("*.html")
+        # An error's text came from the secret draw, so only its class may be shown again.
+        page.stem: words(page).replace(
+            ": name 'undefined_name' is not defined (line 1 of the cell)", ""
+        )
+        for page in recorded.expected.glob("*.html")
     }
 
 

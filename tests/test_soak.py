@@ -10,7 +10,7 @@ from damage import damage
 from hard_cases import CASES, hand_in_case
 from support import ENVIRONMENT, LAB, configure, processes_under, scores, standing_of
 
-from statlabs.simulate import Simulator
+from statlabs.apps.simulate import Simulator
 
 
 @pytest.mark.slow

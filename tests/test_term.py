@@ -23,15 +23,15 @@ from support import (
     text,
 )
 
+from statlabs.apps.grading import grade
+from statlabs.apps.simulate import Simulator
 from statlabs.building.release import release_all
-from statlabs.errors import Refusal
-from statlabs.gradebook import Gradebook
-from statlabs.grading.batch import grade
-from statlabs.simulate import Simulator
-from statlabs.term import download
+from statlabs.lms import download
+from statlabs.model.errors import Refusal
+from statlabs.pages.feedback import write_feedback
+from statlabs.pages.report import item_statistics
+from statlabs.store.gradebook import Gradebook
 from statlabs.term.collect import collect
-from statlabs.term.feedback import write_feedback
-from statlabs.term.report import item_statistics
 
 A, B = LAB, f"{LAB}-B"
 HALF = {"penalty-scale": "ElasticNet's conversion reused"}  # half of one point
@@ -122,7 +122,7 @@ def test_a_term_on_canvas(course):
     mark_by_hand(course, "B103", "report", 1, assignment=B)
     mark_by_hand(course, "B104", "report", 3, assignment=B)
 
-    statlabs(course, "feedback", LAB)
+    assert "B105's extension runs until 2099" in statlabs(course, "feedback", LAB)
     pages = zipfile.ZipFile(course.out / f"{LAB}-feedback.zip")
     page = pages.read("smithjr_LATE_102_9002_feedback.html").decode()
     assert "17 of 24" in page and "2 days late" in page and "&lt;script&gt;" in page
@@ -208,7 +208,7 @@ def test_points_change_and_questions_come_and_go_under_manual_marks(course):
     with Gradebook(course) as book:
         stored = book.nbgrader.find_submission(LAB, "s")
         assert (stored.score, stored.max_score) == (22, 22)
-    assert standing_of(course)["s"].result["repairs"] == []
+    assert standing_of(course)["s"].result.repairs == []
     Simulator(course, LAB).hand_in("shorter", Simulator(course, LAB).paper())
 
     course.master(LAB).write_bytes(original)
@@ -231,8 +231,8 @@ def test_feedback_and_report_tell_what_happened_and_no_graded_value(course):
     for student, paper in papers.items():
         simulator.hand_in(student, paper)
     grade(course, [LAB])
-    pages = {s.student: page.read_text("utf-8") for s, page in write_feedback(course, LAB)}
-    value = str(simulator.key.questions["effective-df"].reference["values"][0])[:7]
+    pages = {s.student: page.read_text("utf-8") for s, page in write_feedback(course, [LAB]).pages}
+    value = str(simulator.key.questions["effective-df"].reference.values[0])[:7]
     assert value in (course.folder("autograded", "right", LAB) / f"{LAB}.ipynb").read_text()
     assert not any(value in page for page in pages.values())
     assert "2 * len(y) * gamma" not in pages["blank"] + pages["slip"]

@@ -2,9 +2,13 @@
 
 from pathlib import Path
 
-from .libraries import require_libraries
+FOLDER = Path(__file__).resolve().parent
+# In a handout, the other modules are packed into this one zip file.
+__path__.append(str(FOLDER / "checker.pyz"))
 
-require_libraries(Path(__file__).parent.parent / "requirements.txt")
+from .libraries import require_libraries  # noqa: E402
+
+require_libraries(FOLDER.parent / "requirements.txt")
 
 from .lab import Lab  # noqa: E402  (needs the libraries just checked)
 

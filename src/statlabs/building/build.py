@@ -4,33 +4,36 @@ import contextlib
 import multiprocessing
 import os
 import tempfile
-import time
 from concurrent.futures import ProcessPoolExecutor
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
-from ..labcheck.question import Question
-from ..names import names_in
-from ..running import ONE_THREAD
-from .master import Master, cell_fault, read_master
+from ..labcheck.question import Inputs, Question
+from ..model.cells import Output, Role
+from ..model.key import Draw, Footprint
+from ..model.names import names_in
+from ..sandbox import ONE_THREAD
+from .footprints import Watch
+from .master import Block, Master, MasterCell, cell_fault, read_master
 
-INSTANCES = ("practice", "rehearsal", "graded")
+# The inputs to keep, by question and then by draw.
+Frozen = dict[str, dict[Draw, Inputs]]
+RUN_AS_THEY_STAND = (Role.SETUP, Role.EXAMPLE, Role.DECLARATION, Role.AUTHOR)
 
 
 @dataclass
 class Build:
-    instances: dict[str, dict[str, Question]] = field(default_factory=dict)
+    instances: dict[Draw, dict[str, Question]] = field(default_factory=dict)
     rubrics: dict[str, str] = field(default_factory=dict)
-    example_outputs: list[dict[str, Any]] = field(default_factory=list)
-    results: dict[str, Any] = field(default_factory=dict)  # from lab.reference
+    example_outputs: list[Output] = field(default_factory=list)
+    footprints: dict[str, Footprint] = field(default_factory=dict)
+    results: dict[str, object] = field(default_factory=dict)  # from lab.reference
     quoted: set[str] = field(default_factory=set)
     rejected_draws: dict[str, list[str]] = field(default_factory=dict)
-    seconds: dict[str, float] = field(default_factory=dict)
 
 
-def build(path: Path, seed: str, secret: str, frozen: dict[str, dict[str, Any]]) -> Build:
-    """`frozen` holds the inputs to keep, by question and then by instance."""
+def build(path: Path, seed: str, secret: str, frozen: Frozen) -> Build:
     with ProcessPoolExecutor(1, multiprocessing.get_context("spawn"), _limit_threads) as pool:
         return pool.submit(_build, path.resolve(), seed, secret, frozen).result()
 
@@ -42,83 +45,91 @@ def _limit_threads() -> None:
     threadpool_limits(1)
 
 
-def _build(path: Path, seed: str, secret: str, frozen: dict[str, dict[str, Any]]) -> Build:
-    from ..author import Lab
-    from ..running.shell import Shell
-    from .references import Verifier
-
-    master, result = read_master(path), Build({instance: {} for instance in INSTANCES})
-    seeds = {name: f"{seed}/{name}/{secret * (name == 'graded')}" for name in INSTANCES}
+def _build(path: Path, seed: str, secret: str, frozen: Frozen) -> Build:
+    master = read_master(path)
+    seeds = {draw: f"{seed}/{draw}/{secret if draw.is_secret else ''}" for draw in Draw}
     blocks = {block.answer.number: block for block in master.blocks if block.check}
     with tempfile.TemporaryDirectory() as profile, contextlib.chdir(path.parent):
         os.environ["IPYTHONDIR"] = profile
-        shell = Shell.create()
-        setup: dict[str, Any] = {"__name__": "__main__"}
+        builder = _Builder(master)
         for cell in master.cells:
-            started = time.process_time()
-            if cell.role in ("setup", "example", "declaration", "author"):
-                outputs = shell.run(cell.source)
-                for output in outputs:
-                    if output["output_type"] == "error":
-                        raise cell_fault(master.lab, cell, output["traceback"][0])
-                    if output.get("name") == "stderr":
-                        raise cell_fault(master.lab, cell, f"it warns: {output['text'].strip()}")
-                if cell.role == "example":
-                    result.example_outputs += outputs
-                if cell.role == "setup":
-                    exec(shell.transform_cell(cell.source), setup)
-                result.seconds[f"cell {cell.number}"] = time.process_time() - started
-            lab = shell.user_ns.get("lab")
-            if cell.role != "text" and not isinstance(lab, Lab):
-                raise cell_fault(
-                    master.lab, cell, "the first code cell must create lab = Lab(...)."
-                )
+            if cell.role in RUN_AS_THEY_STAND:
+                builder.run(cell)
+            if cell.role is not Role.TEXT:
+                builder.require_lab(cell)
             if block := blocks.get(cell.number):
-                if block.id not in lab._questions:
-                    raise cell_fault(
-                        master.lab, block.declaration, "move it above the answer cell."
-                    )
-                verifier = Verifier(master.lab, lab, block, setup)
-                with contextlib.redirect_stdout(None):
-                    found = verifier.instances(seeds, frozen.get(block.id, {}))
-                for instance, question in found.items():
-                    result.instances[instance][block.id] = question
-                result.rejected_draws[block.id] = verifier.rejected
-                result.seconds[block.id] = time.process_time() - started
-    _check_names(master, result.instances["practice"])
-    result.rubrics, result.results, result.quoted = lab.rubrics, lab.results, lab.quoted
-    return result
+                builder.verify(block, seeds, frozen.get(block.id, {}))
+    built, lab = builder.built, builder.shell.user_ns["lab"]
+    _check_names(master, built.instances[Draw.PRACTICE])
+    built.rubrics, built.results, built.quoted = lab.rubrics, lab.results, lab.quoted
+    return built
+
+
+class _Builder:
+    def __init__(self, master: Master) -> None:
+        from ..sandbox.shell import Shell
+
+        self.master, self.shell = master, Shell.create()
+        self.built = Build({draw: {} for draw in Draw})
+        self.setup: dict[str, Any] = {"__name__": "__main__"}  # what only the setup cells define
+
+    def run(self, cell: MasterCell) -> None:
+        watch = Watch(self.shell.user_ns, self.setup) if cell.role is Role.EXAMPLE else None
+        outputs = self.shell.run(cell.source)
+        for output in outputs:
+            if output.kind is Output.Kind.ERROR:
+                raise cell_fault(self.master.lab, cell, output.content)
+            if output.kind is Output.Kind.STDERR:
+                raise cell_fault(self.master.lab, cell, f"it warns: {output.content.strip()}")
+        if watch:
+            self.built.example_outputs += outputs
+            if footprint := watch.footprint(cell.source):
+                self.built.footprints[cell.id] = footprint
+        if cell.role is Role.SETUP:
+            exec(self.shell.transform_cell(cell.source), self.setup)
+
+    def require_lab(self, cell: MasterCell) -> None:
+        from .author import Lab
+
+        if not isinstance(self.shell.user_ns.get("lab"), Lab):
+            problem = "the first code cell must create lab = Lab(...)."
+            raise cell_fault(self.master.lab, cell, problem)
+
+    def verify(self, block: Block, seeds: dict[Draw, str], frozen: dict[Draw, Inputs]) -> None:
+        from .references import Verifier
+
+        lab = self.shell.user_ns["lab"]
+        if block.id not in lab._questions:
+            raise cell_fault(self.master.lab, block.declaration, "move it above the answer cell.")
+        verifier = Verifier(self.master.lab, lab, block, self.setup)
+        with contextlib.redirect_stdout(None):
+            for draw, question in verifier.instances(seeds, frozen).items():
+                self.built.instances[draw][block.id] = question
+        self.built.rejected_draws[block.id] = verifier.rejected
 
 
 def _check_names(master: Master, questions: dict[str, Question]) -> None:
     """In one notebook, questions and worked examples must not overwrite each other's values."""
-    shared, example_names = set[str](), set[str]()
+    shared, set_so_far, taken = set[str](), set[str](), set[str]()
     for cell in master.cells:
         names = names_in(cell.source)
-        if cell.role == "setup":
+        if cell.role is Role.SETUP:
             shared |= names.binds
-        elif cell.role in ("example", "author", "declaration"):
-            shared |= names.reads & example_names
-            example_names |= names.binds
-    taken = {
-        name
-        for cell in master.cells
-        if cell.role == "example"
-        for name in names_in(cell.source).binds
-    }
+        elif cell.role in RUN_AS_THEY_STAND:
+            shared |= (names.reads | names.quoted) & set_so_far
+            set_so_far |= names.binds
+        if cell.role is Role.EXAMPLE:
+            taken |= names.binds
     for block in master.blocks:
         if not block.check:
             continue
         others = {q.variable for q in questions.values() if q.id != block.id}
         variable = questions[block.id].variable
         if variable in taken | others:
-            raise cell_fault(
-                master.lab, block.declaration, f"{variable} is set elsewhere too. Rename it."
-            )
+            problem = f"{variable} is set elsewhere too. Rename it."
+            raise cell_fault(master.lab, block.declaration, problem)
         for code in (block.solution, *(variant.body for variant in block.variants)):
             names = names_in(code)
-            if clash := (names.binds | names.edits) & (shared | others):
-                problem = (
-                    f"its code sets {', '.join(sorted(clash))}, which other cells need. Rename it."
-                )
+            if clash := ", ".join(sorted((names.binds | names.edits) & (shared | others))):
+                problem = f"its code sets {clash}, which other cells need. Rename it."
                 raise cell_fault(master.lab, block.answer, problem)

@@ -2,8 +2,8 @@
 
 from dataclasses import replace
 
-from ..labcheck.compare import compare
-from .key import Key
+from ..labcheck.kinds import compare
+from ..model.key import Key
 
 
 def describe_changes(old: Key, new: Key) -> list[str]:
@@ -22,8 +22,8 @@ def describe_changes(old: Key, new: Key) -> list[str]:
             )
         if name in new.questions and name in old.questions:
             changes += [f"{name}: {change}" for change in _question_changes(old, new, name)]
-    before = {cell["id"]: cell["source"] for cell in old.cells}
-    if edited := sum(before.get(cell["id"]) != cell["source"] for cell in new.cells):
+    before = {cell.id: cell.source for cell in old.cells}
+    if edited := sum(before.get(cell.id) != cell.source for cell in new.cells):
         changes.append(f"{edited} of the handout's cells are new or reworded.")
     return changes
 
@@ -39,7 +39,7 @@ def _question_changes(old: Key, new: Key, name: str) -> list[str]:
             changes.append("the reference answer changes. Old handouts check against the old one.")
     if (before.rtol, before.atol, before.up_to) != (after.rtol, after.atol, after.up_to):
         changes.append("the tolerance changes.")
-    credits = [{m["name"]: m["credit"] for m in q.mistakes} for q in (before, after)]
+    credits = [{m.name: m.credit for m in q.mistakes} for q in (before, after)]
     for variant in sorted({*credits[0], *credits[1]}):
         was, now = (credit.get(variant) for credit in credits)
         if was != now:

@@ -2,6 +2,8 @@
 
 import re
 
+from ..model.cells import Role
+from ..model.key import Draw
 from .build import Build
 from .master import Master
 
@@ -19,15 +21,11 @@ def _numbers(text: str) -> set[str]:
 
 def loose_numbers(master: Master, build: Build) -> list[str]:
     """Decimals and numbers from 100 up must be in lab.quotes or be settings in the code."""
-    prose = {
-        f"cell {cell.number}": cell.source
-        for cell in master.cells
-        if cell.role in ("text", "prompt", "written")
-    }
+    prose = {f"cell {cell.number}": cell.source for cell in master.cells if cell.role.is_prose}
     prose |= {f"rubric {name}": text for name, text in build.rubrics.items()}
-    for question in build.instances["graded"].values():
+    for question in build.instances[Draw.GRADED].values():
         prose[f"options of {question.id}"] = " ".join(question.options.values())
-    code = [c.source for c in master.cells if c.role in ("setup", "example", "answer")]
+    code = [c.source for c in master.cells if c.role in (Role.SETUP, Role.EXAMPLE, Role.ANSWER)]
     code += [block.declaration.source.partition("\ndef ")[2] for block in master.blocks]
     quoted = _numbers(" ".join(build.quoted))
     known = quoted | _numbers(" ".join(code).replace(",", " ").replace("_", ""))

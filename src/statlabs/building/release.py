@@ -1,23 +1,29 @@
 """Builds an assignment, then puts its handout, key and gradebook entry in place."""
 
-import ast
 import json
 import re
 from collections.abc import Collection
-from dataclasses import asdict, dataclass, field
-from typing import Any
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import dataclass, field
 
-from ..course import Course
-from ..errors import Refusal
-from ..files import write_folder, write_whole, write_zip
-from ..gradebook import Gradebook
-from ..labcheck.question import pack, unpack
-from ..names import statements
-from .build import Build, build
+from ..labcheck.question import Question
+from ..labcheck.stored import read_public_draw
+from ..model.cells import Cell, Role
+from ..model.errors import Refusal
+from ..model.key import Draw, Key
+from ..sandbox import cores
+from ..store.course import Course
+from ..store.definition import define
+from ..store.files import write_folder, write_whole, write_zip
+from ..store.gradebook import Gradebook
+from ..store.keys import load_key, save_key
+from .build import Frozen, build
 from .changes import describe_changes
-from .handout import fixed_files, handout_files, notebook, notebook_cell, student_cells
-from .key import Key, load_key
-from .master import Block, Master, read_master
+from .checker import fixed_files
+from .handout import PUBLIC_FILES, handout_files
+from .key import new_key
+from .master import Master, read_master
+from .notebook import notebook, notebook_cell
 
 
 @dataclass
@@ -48,25 +54,20 @@ def prepare(course: Course, assignment: str, redraw: Collection[str] = ()) -> Re
     redraw = ids if "all" in redraw else redraw
     old = load_key(course, assignment) if course.key(assignment).exists() else None
     digest = master.digest(course.data)
-    if (
-        old
-        and old.master == digest
-        and not redraw
-        and (files := _current_files(course, old, master))
-    ):
+    unchanged = old and old.master == digest and not redraw
+    if old and unchanged and (files := _current_files(course, old, master)):
         return Release(old, files)
 
-    frozen: dict[str, dict[str, Any]] = {}
-    for instance, questions in (old.instances if old else _shipped(course, assignment)).items():
+    frozen: Frozen = {}
+    for draw, questions in (old.instances if old else _shipped(course, assignment)).items():
         for question in questions:
-            if question["id"] not in redraw:
-                frozen.setdefault(question["id"], {})[instance] = question["inputs"]
+            if question.id not in redraw:
+                frozen.setdefault(question.id, {})[draw] = question.inputs
     # With the same seed, an unchanged draw function would only give the same data again.
     seed = assignment + (old.digest if old and redraw else "")
     built = build(course.master(master.lab), seed, course.secret(), frozen)
-    key = _new_key(master, built, assignment, digest, old)
-    files = handout_files(master, built, assignment, course.data)
-    release = Release(key, files, rebuilt=True)
+    key = new_key(master, built, assignment, digest, old)
+    release = Release(key, handout_files(master, key, course.data), rebuilt=True)
     if old:
         release.changes = describe_changes(old, key)
         for name in sorted(frozen.keys() & key.draws.keys() & old.draws.keys()):
@@ -79,17 +80,16 @@ def prepare(course: Course, assignment: str, redraw: Collection[str] = ()) -> Re
     return release
 
 
-def _shipped(course: Course, assignment: str) -> dict[str, list[dict[str, Any]]]:
+def _shipped(course: Course, assignment: str) -> dict[Draw, list[Question]]:
     """A handout can exist without its key, as in a fresh clone. Its data stay as they are."""
-    paths = course.release(assignment).glob("labcheck/*.json.gz")
-    return {path.name.split(".")[0]: unpack(path)["questions"] for path in paths}
+    paths = {draw: course.release(assignment) / name for draw, name in PUBLIC_FILES.items()}
+    return {draw: read_public_draw(path).questions for draw, path in paths.items() if path.exists()}
 
 
 def _current_files(course: Course, key: Key, master: Master) -> dict[str, bytes] | None:
     """The handout, if it is whole and is the one this key and this package would write."""
     folder, fixed = course.release(key.assignment), fixed_files(key.assignment)
-    instances = [f"labcheck/{instance}.json.gz" for instance in ("practice", "rehearsal")]
-    names = [*fixed, *instances, f"{key.assignment}.ipynb"]
+    names = [*fixed, *PUBLIC_FILES.values(), f"{key.assignment}.ipynb"]
     names += [f"data/{name}.csv" for name in master.data_sets]
     try:
         files = {name: (folder / name).read_bytes() for name in names}
@@ -98,92 +98,67 @@ def _current_files(course: Course, key: Key, master: Master) -> dict[str, bytes]
         return None
     current = (
         fixed.items() <= files.items()
-        and ["".join(cell["source"]) for cell in cells] == [cell["source"] for cell in key.cells]
-        and all(unpack(folder / name)["master"] == key.master for name in instances)
+        and Draw.SPARE in key.instances
+        and ["".join(cell["source"]) for cell in cells] == [cell.source for cell in key.cells]
+        and all(read_public_draw(folder / n).master == key.master for n in PUBLIC_FILES.values())
     )
     return files if current else None
-
-
-def _draw_code(block: Block) -> str:
-    functions = [s for s in statements(block.declaration.source) if isinstance(s, ast.FunctionDef)]
-    return "\n".join(ast.unparse(line) for function in functions for line in function.body)
-
-
-def _new_key(master: Master, built: Build, assignment: str, digest: str, old: Key | None) -> Key:
-    cells = student_cells(master, built, assignment)
-    earlier = {name: list(sources) for name, sources in old.earlier_sources.items()} if old else {}
-    current = {cell["id"]: cell["source"] for cell in cells}
-    for cell in old.cells if old else []:
-        if cell["source"] not in (current.get(cell["id"]), *earlier.get(cell["id"], [])):
-            earlier.setdefault(cell["id"], []).append(cell["source"])
-    computed = [block for block in master.blocks if block.check]
-    return Key(
-        assignment,
-        master.lab,
-        digest,
-        cells,
-        earlier,
-        solutions={block.id: block.solution for block in master.blocks},
-        given_lines={block.id: block.given_line for block in computed},
-        draws={block.id: _draw_code(block) for block in computed},
-        instances={
-            instance: [vars(question) for question in questions.values()]
-            for instance, questions in built.instances.items()
-        },
-        titles={block.id: block.title for block in master.blocks},
-        rubrics=built.rubrics,
-        example_outputs=built.example_outputs,
-    )
 
 
 def publish(course: Course, book: Gradebook, release: Release) -> None:
     """The key goes first: running this again completes a release that was interrupted."""
     key, name = release.key, release.key.assignment
     if release.rebuilt:
-        write_whole(course.key(name), pack(asdict(key)), 0o660)
+        save_key(course, key)
         write_folder(course.release(name), release.files)
-    book.define(name, key.cells)
+    define(book, name, key.cells)
     write_zip(course.out / f"{name}.zip", ((f"{name}/{n}", c) for n, c in release.files.items()))
     if name != key.lab:
         # Formgrader lists an assignment only if source/ has a folder for it.
         text = f"This version is built from `source/{key.lab}/{key.lab}.ipynb`. Edit that notebook."
-        pointer = notebook([notebook_cell({"id": "version", "role": "text", "source": text})], name)
+        pointer = notebook([notebook_cell(Cell("version", text, Role.TEXT))], name)
         write_whole(course.root / "source" / name / "version.ipynb", json.dumps(pointer).encode())
 
 
+def _refuse_to_replace_lost_keys(course: Course, book: Gradebook, assignments: list[str]) -> None:
+    for name in assignments:
+        in_use = not course.key(name).exists() and course.students_who_submitted(name)
+        if in_use and book.is_defined(name):
+            raise Refusal(
+                f"{name} was released here and work is handed in, but its key is gone. Restore "
+                "keys/ from a backup. A new key may have other secret data, so marks may move; "
+                f"to make one all the same, run: statlabs release {name} --yes"
+            )
+
+
 def release_all(
-    course: Course, assignments: list[str], redraw: Collection[str] = (), confirmed: bool = False
+    course: Course,
+    assignments: list[str],
+    redraw: Collection[str] = (),
+    confirmed: bool = False,
+    replace_lost_keys: bool = False,
 ) -> list[str]:
     """Release each assignment, or none if one fails. Returns the lines to show."""
-    from concurrent.futures import ThreadPoolExecutor
-
-    from ..running import cores
-
-    with course.locked(), ThreadPoolExecutor(cores()) as pool:
+    with course.locked(), Gradebook(course) as book, ThreadPoolExecutor(cores()) as pool:
+        if not replace_lost_keys:
+            _refuse_to_replace_lost_keys(course, book, assignments)
         course.secret()
         releases = list(pool.map(lambda name: prepare(course, name, redraw), assignments))
-        with Gradebook(course) as book:
-            lines, needs_consent = [], False
-            for release in releases:
-                name = release.key.assignment
-                if book.notes("result", name) and not course.key(name).exists():
-                    release.changes.append(
-                        "its key is missing, so the graded data are drawn again."
-                    )
-                in_use = bool(course.students_who_submitted(name))
-                needs_consent |= in_use and bool(release.changes)
-                state = "built" if release.rebuilt else "unchanged"
-                lines.append(f"{name}: {state}; release/{name}/ and out/{name}.zip")
-                lines += [f"  {line}" for line in release.changes + release.notes]
-                if in_use and release.changes:
-                    lines.append(f"  To regrade and see whose score moves: statlabs grade {name}")
-            if needs_consent and not confirmed:
-                listed = [f"{r.key.assignment}: {line}" for r in releases for line in r.changes]
-                raise Refusal(
-                    "Work has been handed in, and this release would change:\n  "
-                    + "\n  ".join(listed)
-                    + "\nNothing was changed. Run the command again with --yes to go ahead."
-                )
-            for release in releases:
-                publish(course, book, release)
+        lines, needs_consent = [], False
+        for name, release in zip(assignments, releases, strict=True):
+            state = "built" if release.rebuilt else "unchanged"
+            lines.append(f"{name}: {state}; release/{name}/ and out/{name}.zip")
+            lines += [f"  {line}" for line in release.changes + release.notes]
+            if release.changes and course.students_who_submitted(name):
+                needs_consent = True
+                lines.append(f"  To regrade and see whose score moves: statlabs grade {name}")
+        if needs_consent and not confirmed:
+            listed = [f"{r.key.assignment}: {line}" for r in releases for line in r.changes]
+            raise Refusal(
+                "Work has been handed in, and this release would change:\n  "
+                + "\n  ".join(listed)
+                + "\nNothing was changed. Run the command again with --yes to go ahead."
+            )
+        for release in releases:
+            publish(course, book, release)
     return lines

@@ -3,33 +3,32 @@
 import os
 import shutil
 import tempfile
+from dataclasses import replace
 from pathlib import Path
 
-from ..course import Course
-from ..files import write_folder, write_zip
-from .handout import notebook, notebook_cell
-from .key import Key, load_key
+from ..model.cells import Cell, Role
+from ..model.key import Key
+from ..store.course import Course
+from ..store.files import write_folder, write_zip
+from ..store.keys import load_key
+from .notebook import notebook, notebook_cell
 
 
 def explain_options(key: Key, question_id: str) -> str:
-    question = key.questions[question_id]
-    assert question.reference is not None
-    answers = [question.reference, *(m["answer"] for m in question.mistakes if m["credit"] == 1)]
-    right = [answer["names"][0] for answer in answers]
+    right = key.right_letters(question_id)
     return "\n".join(
         f"- **{letter}** ({'right' if letter in right else 'wrong'}). {explanation}"
-        for letter, explanation in question.options.items()
+        for letter, explanation in key.questions[question_id].options.items()
     )
 
 
 def _commentary(key: Key, question_id: str) -> str:
     question = key.questions[question_id]
-    if question.kind == "choice":
+    if question.is_choice:
         return explain_options(key, question_id)
-    slips = [f"- *{m['name']}.* {m['message']}" for m in question.mistakes if m["credit"] < 1]
-    return "\n".join(["**Common mistakes, and what the check says of each**", "", *slips]) * bool(
-        slips
-    )
+    slips = [f"- *{m.name}.* {m.message}" for m in question.mistakes if m.credit < 1]
+    heading = "**Common mistakes, and what the check says of each**"
+    return "\n".join([heading, "", *slips]) if slips else ""
 
 
 def write_solution(course: Course, assignment: str) -> Path:
@@ -39,13 +38,10 @@ def write_solution(course: Course, assignment: str) -> Path:
 
     key, cells = load_key(course, assignment), []
     for cell in key.cells:
-        solved = cell["role"] in ("answer", "written")
-        source = key.solutions[cell["question"]] if solved else cell["source"]
-        cells.append({**notebook_cell({**cell, "source": source}), "metadata": {}})
-        if cell["role"] == "check" and (text := _commentary(key, cell["id"])):
-            cells.append(
-                notebook_cell({"id": f"{cell['id']}-notes", "role": "text", "source": text})
-            )
+        source = key.solutions[cell.question] if cell.role.is_answered else cell.source
+        cells.append({**notebook_cell(replace(cell, source=source)), "metadata": {}})
+        if cell.role is Role.CHECK and (text := _commentary(key, cell.id)):
+            cells.append(notebook_cell(Cell(f"{cell.id}-notes", text, Role.TEXT)))
     solution = nbformat.from_dict(notebook(cells, f"{assignment} solution"))
     with tempfile.TemporaryDirectory() as scratch:
         folder = Path(shutil.copytree(course.release(assignment), Path(scratch) / assignment))

@@ -3,79 +3,98 @@
 from collections.abc import Callable, Generator, Iterator
 from concurrent.futures import FIRST_COMPLETED, ThreadPoolExecutor, wait
 from contextlib import ExitStack
+from dataclasses import dataclass
 from itertools import islice
 
 from tqdm import tqdm
 
-from ..building.key import Key, is_stale, load_key
-from ..course import Course
-from ..errors import Refusal
-from ..gradebook import Gradebook
-from ..running import cores
-from .grader import Graded, Grader
+from ..building.key import is_stale
+from ..model.errors import Refusal
+from ..model.handin import Files
+from ..model.key import Key
+from ..model.result import GRADER_VERSION, Result
+from ..sandbox import cores
+from ..store.course import Course
+from ..store.definition import define
+from ..store.gradebook import Gradebook
+from ..store.handins import Submission, Submissions
+from ..store.keys import load_key
+from .grader import Graded, Grader, Presenter
 from .record import Summary, save
-from .submission import Submission, is_current, read_submission
 
 
-def grade(
-    course: Course,
-    assignments: list[str],
-    workers: int = 0,
-    force: bool = False,
-    only: Callable[[str], bool] = lambda student: True,
-) -> list[Summary]:
-    with course.locked():
-        keys = [load_key(course, name) for name in assignments]
+@dataclass
+class Batch:
+    course: Course
+    book: Gradebook  # of a course that the caller has locked
+    present: Presenter
+    workers: int = 0
+    force: bool = False
+    only: Callable[[str], bool] = lambda student: True
+
+    def grade(self, assignments: list[str]) -> list[Summary]:
+        keys = [load_key(self.course, name) for name in assignments]
         for key in keys:
-            if is_stale(course, key):
+            if is_stale(self.course, key):
                 raise Refusal(
                     f"{key.lab} has changed since {key.assignment} was released, so its key is "
                     f"stale. Undo the edit, or run: statlabs release {key.lab}"
                 )
-        return [_grade_assignment(course, key, workers or cores(), force, only) for key in keys]
+        return [self._grade(key) for key in keys]
 
+    def _grade(self, key: Key) -> Summary:
+        course, book, name, summary = (
+            self.course,
+            self.book,
+            key.assignment,
+            Summary(key.assignment),
+        )
+        students = list(filter(self.only, course.students_who_submitted(name)))
+        with ExitStack() as stack:
 
-def _grade_assignment(
-    course: Course, key: Key, workers: int, force: bool, only: Callable[[str], bool]
-) -> Summary:
-    name, summary = key.assignment, Summary(key.assignment)
-    students = list(filter(only, course.students_who_submitted(name)))
-    with ExitStack() as stack:
+            def start(count: int) -> Grader:
+                workers = min(self.workers or cores(), count)
+                return stack.enter_context(Grader(course, key, workers, self.present))
 
-        def start(count: int) -> Grader:
-            return stack.enter_context(Grader(course, key, min(workers, count)))
+            # When there is surely work, the workers warm up while the gradebook opens.
+            first_run = not any(course.folder("autograded", s, name).exists() for s in students)
+            grader = start(len(students)) if students and (self.force or first_run) else None
+            define(book, name, key.cells)
+            submissions, results = Submissions(course, book, key), book.notes.read(Result, name)
+            if pending := self._pending(students, submissions, results, summary):
+                grader = grader or start(len(pending))
+                summary.unconfined = not grader.pool.confined
+                finished = _in_parallel(grader, map(submissions.read, pending))
+                stack.callback(finished.close)
+                for graded in tqdm(finished, name, len(pending), leave=False, disable=None):
+                    save(course, book, graded, results.get(graded.submission.student), summary)
+            submissions.remember()
+        return summary
 
-        # When there is surely work, the workers warm up while the gradebook opens.
-        first_run = not any(course.folder("autograded", s, name).exists() for s in students)
-        grader = start(len(students)) if students and (force or first_run) else None
-        book = stack.enter_context(Gradebook(course))
-        book.define(name, key.cells)
-        results, decisions = book.notes("result", name), book.notes("decision", name)
-        stored, pending = book.marks(name), []
-
-        def read(student: str) -> Submission:
-            return read_submission(course, key, student, decisions.get(student, {}))
-
+    def _pending(
+        self,
+        students: list[str],
+        submissions: Submissions,
+        results: dict[str, Result],
+        summary: Summary,
+    ) -> list[str]:
+        marked, pending = self.book.marks.read(summary.assignment), []
         for student in students:
-            result = results.get(student, {})
-            afresh = force or not (student in stored or "held" in result)
-            if afresh or not is_current(course, key, submission := read(student), result):
+            result = results.get(student)
+            if self.force or result is None or result.grader < GRADER_VERSION:
                 pending.append(student)
-            else:
-                summary.unchanged += "held" not in result
+                continue
+            submission = submissions.look(student)
+            if submissions.is_current(submission, result) and (result.held or student in marked):
                 summary.note_hold(submission, result)
-        if pending:
-            grader = grader or start(len(pending))
-            summary.unconfined = not grader.pool.confined
-            finished = _in_parallel(grader, map(read, pending))
-            stack.callback(finished.close)
-            for graded in tqdm(finished, name, len(pending), leave=False, disable=None):
-                save(course, book, graded, results.get(graded.submission.student, {}), summary)
-    return summary
+                summary.unchanged += not result.held
+            else:
+                pending.append(student)
+        return pending
 
 
 def _in_parallel(
-    grader: Grader, submissions: Iterator[Submission]
+    grader: Grader, submissions: Iterator[tuple[Submission, Files]]
 ) -> Generator[Graded, None, None]:
     """Results as they come, but none until the key is proved. Few are in memory at once."""
     grader.prove_confinement()
@@ -83,11 +102,13 @@ def _in_parallel(
     with ThreadPoolExecutor(width) as threads:
         try:
             proof = threads.submit(grader.prove_key)
-            running = {threads.submit(grader.grade, s) for s in islice(submissions, 2 * width)}
+            running = {threads.submit(grader.grade, *s) for s in islice(submissions, 2 * width)}
             proof.result()
             while running:
                 done, running = wait(running, return_when=FIRST_COMPLETED)
-                running |= {threads.submit(grader.grade, s) for s in islice(submissions, len(done))}
+                running |= {
+                    threads.submit(grader.grade, *s) for s in islice(submissions, len(done))
+                }
                 yield from (future.result() for future in done)
         finally:
             threads.shutdown(wait=False, cancel_futures=True)

@@ -1,45 +1,69 @@
 """Grades one submission after another on a pool of workers. It writes nothing."""
 
 import ast
-from dataclasses import dataclass
-from typing import Any, Self
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from typing import Self
 
-from ..building.key import Key
-from ..course import Course, template
-from ..errors import Refusal
-from ..names import statements
-from ..running.pool import Pool
-from .execute import Executor
+from ..labcheck.wording import describe
+from ..model.cells import Output, Role
+from ..model.errors import Refusal
+from ..model.handin import Files
+from ..model.key import Key
+from ..model.names import statements
+from ..model.remarks import Held, Problem, Repair, Repaired, Unusable
+from ..model.result import GRADER_VERSION, Result
+from ..sandbox.pool import Pool
+from ..store.course import Course, template
+from ..store.handins import Submission, digest_of
+from .assess import Assessment, assess, run_as_handed_in
+from .execute import Bench, Executor
 from .find import find_work
-from .handin import HandedCell, Held, Notebook, digest_of
-from .marking import graded_notebook, mark
+from .notebooks import HandedCell, Notebook
 from .rebuild import rebuild
-from .submission import Submission
+from .results import outputs_of, question_results, repairs_of
+from .work import Work
+
+
+@dataclass
+class Marked:
+    """What the notebook that Formgrader shows is made from."""
+
+    key: Key
+    result: Result
+    work: Work
+    outputs: dict[int, list[Output]]  # by the cell's position in the hand-in
+    pictures: dict[str, bytes]
+
+
+Presenter = Callable[[Marked], bytes]
 
 
 @dataclass
 class Graded:
     submission: Submission
-    result: dict[str, Any]
+    result: Result
     notebook: bytes = b""
+    pictures: dict[str, bytes] = field(default_factory=dict)
 
 
 def _imports(key: Key) -> str:
-    setup = [s for cell in key.cells if cell["role"] == "setup" for s in statements(cell["source"])]
+    setup = [s for cell in key.cells if cell.role is Role.SETUP for s in statements(cell.source)]
     lines = [ast.unparse(s) for s in setup if isinstance(s, ast.Import | ast.ImportFrom)]
     return "\n".join(line for line in lines if "labcheck" not in line)
 
 
 class Grader:
-    def __init__(self, course: Course, key: Key, workers: int) -> None:
-        self.course, self.key = course, key
-        folder = course.release(key.assignment)
+    def __init__(self, course: Course, key: Key, workers: int, present: Presenter) -> None:
+        self.course, self.key, self.present = course, key, present
+        folder, settings = course.release(key.assignment), course.settings
         if not folder.exists():
             raise Refusal(f"{folder} is missing. Run: statlabs release {key.assignment}")
-        paths = [*folder.glob("data/*.csv"), *folder.glob("labcheck/practice.*")]
+        paths = [*folder.glob("data/*"), *folder.glob("labcheck/practice.*")]
         handout = {path.relative_to(folder).as_posix(): path.read_bytes() for path in paths}
-        self.pool = Pool(workers, _imports(key), course.settings, [course.root, template()])
-        self.executor = Executor(self.pool, key, handout, course.settings.limits)
+        hidden = [course.root, template()]
+        self.pool = Pool(workers, _imports(key), settings.limits, hidden, settings.allow_unconfined)
+        self.executor = Executor(self.pool, key, handout, settings.limits)
 
     def __enter__(self) -> Self:
         return self
@@ -54,37 +78,45 @@ class Grader:
         """If the solutions fail on this machine, the fault is ours and no student should pay."""
         key = self.key
         cells = [
-            HandedCell(True, key.solutions[c["question"]], c["id"], c["id"])
+            HandedCell(True, key.solutions[c.question] if c.role is Role.ANSWER else c.source, c.id)
             for c in key.cells
-            if c["role"] == "answer"
+            if c.role in (Role.SETUP, Role.ANSWER, Role.CHECK)
         ]
         work = rebuild(Notebook("solutions", cells), key)
         try:
-            marked = mark(work, self.executor.execute(work), key)
+            run_as_handed_in(paper := Assessment(work, key, Bench(self.executor, work)))
         except Held as reason:
             raise Refusal(f"The solutions of {key.assignment} fail here: {reason}.") from None
-        for name in key.questions:
-            if marked[name]["outcome"] != "correct":
+        for name, attempt in paper.attempts.items():
+            if attempt.lost_marks:
+                errors = [error.content for error in attempt.trial.errors(name)]
+                said = " ".join([describe(attempt.question, attempt.verdict), *errors])
                 raise Refusal(
                     f"The solution to {name} does not earn its marks on this machine, so nothing "
-                    f"was graded. {marked[name]['message']}\nInstall the library versions that "
+                    f"was graded. {said}\nInstall the library versions that "
                     f"built the key, or delete release/{key.assignment} and release it again."
                 )
 
-    def grade(self, submission: Submission) -> Graded:
-        key, chosen = self.key, bool(submission.decision.get("use"))
-        result: dict[str, Any] = {"basis": submission.basis, "confined": self.pool.confined}
+    def grade(self, submission: Submission, files: Files) -> Graded:
+        result = Result(submission.basis, GRADER_VERSION, self.pool.confined)
         try:
-            work = find_work(submission.files, key, self.executor.limits, any_version=chosen)
-            outcome = self.executor.execute(work)
-            marked = mark(work, outcome, key)
-            notebook = graded_notebook(work, outcome, marked, key)
+            return self._grade(submission, files, result)
         except Held as reason:
-            return Graded(submission, {**result, "held": str(reason)})
+            held = reason.problems
         except (Refusal, OSError):
             raise  # the machine is at fault, so the next student would fare no better
         except Exception as error:  # a fault of ours on one odd notebook must not stop the class
-            return Graded(submission, {**result, "held": f"statlabs failed on it: {error!r:.200}"})
-        repairs = ["A TA chose the notebook to grade."] * chosen + work.repairs + outcome.repairs
-        result |= {"digest": digest_of(submission.files), "questions": marked, "repairs": repairs}
-        return Graded(submission, result, notebook)
+            held = [Problem(Unusable.OUR_FAULT, (f"{error!r:.200}",))]
+        return Graded(submission, Result(result.basis, result.grader, result.confined, held))
+
+    def _grade(self, submission: Submission, files: Files, result: Result) -> Graded:
+        key, chosen = self.key, submission.decision.use
+        work = find_work(files, key, self.executor.limits, submission.student, any_version=chosen)
+        paper = assess(work, key, Bench(self.executor, work))
+        result.digest, result.questions = digest_of(files), question_results(paper)
+        result.repairs = ([Repair(Repaired.CHOSEN)] if chosen else []) + repairs_of(paper)
+        kept = {n for entry in result.questions.values() for p in entry.work for n in p.pictures}
+        candidates = [p for piece in work.own for p in piece.pictures] if kept else []
+        pictures = {p.file_name: p.content for p in candidates if p.file_name in kept}
+        notebook = self.present(Marked(key, result, work, outputs_of(paper), pictures))
+        return Graded(submission, result, notebook, pictures)

@@ -1,15 +1,17 @@
 """Stores one student's result, and keeps the run's summary."""
 
 import shutil
-from collections.abc import Iterator
-from dataclasses import dataclass, field
-from typing import Any
+from dataclasses import dataclass, field, replace
 
-from ..course import Course
-from ..files import write_whole
-from ..gradebook import Gradebook
+from ..model.decisions import Mark
+from ..model.people import Student
+from ..model.remarks import Problem, Repair
+from ..model.result import QuestionResult, Result
+from ..store.course import Course
+from ..store.files import write_whole
+from ..store.gradebook import Gradebook
+from ..store.handins import Submission
 from .grader import Graded
-from .submission import Submission
 
 
 @dataclass
@@ -17,65 +19,71 @@ class Summary:
     assignment: str
     graded: int = 0
     unchanged: int = 0
-    repaired: dict[str, list[str]] = field(default_factory=dict)
-    held: dict[str, str] = field(default_factory=dict)
-    moved: dict[str, tuple[float, float]] = field(default_factory=dict)
+    repaired: dict[str, list[Repair]] = field(default_factory=dict)
+    held: dict[str, list[Problem]] = field(default_factory=dict)
+    moved: dict[str, tuple[float, float]] = field(default_factory=dict)  # automatic marks
     unconfined: bool = False
 
-    def note_hold(self, submission: Submission, result: dict[str, Any]) -> None:
-        if "held" in result and not {"score", "ignore"} & submission.decision.keys():
-            self.held[submission.student] = result["held"]
-
-    def lines(self) -> Iterator[str]:
-        yield (
-            f"{self.assignment}: {self.graded} graded ({len(self.repaired)} with repairs), "
-            f"{self.unchanged} unchanged, {len(self.held)} held"
-            + ". Students' code ran UNCONFINED"
-            * self.unconfined
-        )
-        for student, repairs in sorted(self.repaired.items()):
-            yield f"  repaired {student}: {' '.join(repairs)}"
-        for student, (before, after) in sorted(self.moved.items()):
-            yield f"  moved {student}: automatic marks {before:g} -> {after:g}"
-        for student, reason in sorted(self.held.items()):
-            yield f"  HELD {student}: {reason}"
-        if self.held:
-            yield f"  Next: statlabs settle {self.assignment} STUDENT --use FILE (or --score N)"
+    def note_hold(self, submission: Submission, result: Result) -> None:
+        if result.held and not submission.decision.settles_a_hold:
+            self.held[submission.student] = result.held
 
 
 def save(
-    course: Course, book: Gradebook, graded: Graded, before: dict[str, Any], summary: Summary
+    course: Course, book: Gradebook, graded: Graded, before: Result | None, summary: Summary
 ) -> None:
     """The result is committed with the scores and after the files, so a stopped run resumes."""
-    submission, result, name = graded.submission, graded.result, summary.assignment
-    student, earlier = submission.student, before.get("questions", {})
-    folder = course.folder("autograded", student, name)
-    if before.get("basis") != result["basis"]:
+    result, name, student = graded.result, summary.assignment, graded.submission.student
+    if before is None or (before.basis, before.grader) != (result.basis, result.grader):
         shutil.rmtree(course.folder("feedback", student, name), ignore_errors=True)
-    if "held" in result:
-        shutil.rmtree(folder, ignore_errors=True)
-        book.enrol(student)
-        book.clear_scores(name, student)
-        result = before | result  # a later hand-in is compared with the last one that was graded
-        summary.note_hold(submission, result)
+    book.enrol(Student(student))
+    if result.held:
+        shutil.rmtree(course.folder("autograded", student, name), ignore_errors=True)
+        book.marks.revise(name, student, lambda question, mark: replace(mark, auto=None))
+        if before:
+            result = replace(result, digest=before.digest, questions=before.questions)
+        summary.note_hold(graded.submission, result)
     else:
-        write_whole(folder / f"{name}.ipynb", graded.notebook)
-        now, resubmitted = result["questions"], before.get("digest") != result["digest"]
-        changed = {
-            question
-            for question in now.keys() & earlier.keys()
-            if resubmitted
-            and any(now[question][f] != earlier[question][f] for f in ("text", "score"))
-        }
-        scores = {question: entry["score"] for question, entry in now.items()}
-        book.save_scores(name, student, submission.handed_in, scores, changed)
+        _save_marks(course, book, graded, before, name)
         summary.graded += 1
-        if result["repairs"]:
-            summary.repaired[student] = result["repairs"]
-        old, new = (
-            sum(entry["score"] or 0 for entry in marks.values()) for marks in (earlier, now)
-        )
-        if earlier and abs(old - new) > 1e-9:
-            summary.moved[student] = old, new
-    book.note("result", name, student, result)
+        if result.repairs:
+            summary.repaired[student] = result.repairs
+        if (
+            before
+            and before.questions
+            and abs(before.automatic_total - result.automatic_total) > 1e-9
+        ):
+            summary.moved[student] = before.automatic_total, result.automatic_total
+    book.notes.write(name, student, result)
     book.commit()
+
+
+def _save_marks(
+    course: Course, book: Gradebook, graded: Graded, before: Result | None, name: str
+) -> None:
+    result, student = graded.result, graded.submission.student
+    for file_name, content in graded.pictures.items():
+        write_whole(course.picture(student, name, file_name), content)
+    write_whole(course.graded_notebook(student, name), graded.notebook)
+    earlier = before.questions if before else {}
+    resubmitted = before is None or before.digest != result.digest
+
+    def revised(question: str, mark: Mark) -> Mark:
+        now, was = result.questions[question], earlier.get(question)
+        changed = bool(
+            was and resubmitted and (was.fingerprint, was.score) != (now.fingerprint, now.score)
+        )
+        return replace(mark, auto=now.score, needs_marking=_needs_a_person(mark, now, was, changed))
+
+    book.marks.register(name, student, graded.submission.hand_in.handed_in)
+    book.marks.revise(name, student, revised)
+
+
+def _needs_a_person(
+    mark: Mark, now: QuestionResult, was: QuestionResult | None, changed: bool
+) -> bool:
+    if mark.manual is not None:
+        return mark.needs_marking or changed
+    if now.review:  # one that a TA has turned down stays so, while nothing about it changes
+        return mark.needs_marking or changed or was is None or was.review != now.review
+    return now.score is None

@@ -5,7 +5,7 @@ from typing import Any
 import numpy as np
 
 
-def _encode_column(column: Any) -> dict[str, Any]:
+def _encode_column(column: Any) -> dict[str, object]:
     if column.dtype == "category":
         return {
             "values": column.tolist(),

@@ -4,6 +4,14 @@ import re
 from importlib import metadata
 from pathlib import Path
 
+from packaging.requirements import Requirement  # every Jupyter kernel comes with it
+from packaging.version import Version
+
+from .messages import say
+
+# pip must not install ISLP's own requirements, so its line is a comment that ends in it.
+INSTALLED_APART = "# Installed apart, as README.md shows: "
+
 
 class LabProblem(Exception):
     """Something the student can put right. Jupyter shows the message with no traceback."""
@@ -12,24 +20,21 @@ class LabProblem(Exception):
         return [str(self)]
 
 
-def _release(version: str) -> list[int]:
-    return [int(part) for part in re.findall(r"\d+", version)[:3]]
+def _problem(requirement: Requirement) -> str:
+    try:
+        installed = metadata.version(requirement.name)
+    except metadata.PackageNotFoundError:
+        return say("lab.not-installed", requirement.name)
+    for bound in requirement.specifier:
+        if bound.operator == ">=" and Version(installed) < Version(bound.version):
+            return say("lab.too-old", requirement.name, installed, bound.version)
+    return ""
 
 
 def require_libraries(requirements: Path) -> None:
     if not requirements.exists():
         return
-    problems = []
-    for name, least in re.findall(r"([\w-]+)>=([\d.]+)", requirements.read_text("utf-8")):
-        try:
-            installed = metadata.version(name)
-        except metadata.PackageNotFoundError:
-            problems.append(f"{name} is not installed")
-            continue
-        if _release(installed) < _release(least):
-            problems.append(f"{name} {installed} is too old ({least} or later is needed)")
-    if problems:
-        raise LabProblem(
-            f"This lab cannot start: {'; '.join(problems)}.\n"
-            "Follow the steps in README.md beside this notebook, then restart the kernel."
-        )
+    text = requirements.read_text("utf-8").replace(INSTALLED_APART, "")
+    wanted = map(Requirement, re.findall(r"^[\w-]+>=\S+", text, re.M))
+    if problems := list(filter(None, map(_problem, wanted))):
+        raise LabProblem(say("lab.cannot-start", "; ".join(problems)))

@@ -1,25 +1,43 @@
-"""A question on one instance, and the file that stores questions."""
+"""A question on one draw of its data."""
 
-import gzip
-import json
 from dataclasses import dataclass, field
-from pathlib import Path
+from enum import StrEnum, auto
 from typing import Any
 
-from .libraries import LabProblem
+from .answer import Answer, Tolerance
 
-FORMAT = 1
-KINDS = ("number", "array", "series", "table", "set", "ordering", "figure", "function", "choice")
 
-# An answer as plain JSON data; see answers.py.
-Answer = dict[str, Any]
+class Kind(StrEnum):
+    NUMBER = auto()
+    ARRAY = auto()
+    SERIES = auto()
+    TABLE = auto()
+    SET = auto()
+    ORDERING = auto()
+    FIGURE = auto()
+    FUNCTION = auto()
+    CHOICE = auto()
+
+
+# Given values by name, as inputs.py encodes them.
+Inputs = dict[str, Any]
+
+
+@dataclass
+class Mistake:
+    """An answer that the author foresaw. With a credit of 1, it is another right answer."""
+
+    name: str
+    message: str
+    credit: float
+    answer: Answer
 
 
 @dataclass
 class Question:
     id: str
     variable: str
-    kind: str
+    kind: Kind
     title: str = ""
     points: float = 0.0
     hints: list[str] = field(default_factory=list)
@@ -28,14 +46,24 @@ class Question:
     atol: float = 0.0
     up_to: str = ""  # "sign" or "span"
     options: dict[str, str] = field(default_factory=dict)  # letter -> explanation
-    inputs: dict[str, Any] = field(default_factory=dict)
+    inputs: Inputs = field(default_factory=dict)
     reference: Answer | None = None  # None where the key is secret
-    mistakes: list[dict[str, Any]] = field(default_factory=list)  # name, message, credit, answer
+    mistakes: list[Mistake] = field(default_factory=list)
     public_answers: list[Answer] = field(default_factory=list)  # what typing in would give
 
     @property
-    def value_kind(self) -> str:
-        return self.returns or self.kind
+    def value_kind(self) -> Kind:
+        return Kind(self.returns or self.kind)
+
+    @property
+    def is_choice(self) -> bool:
+        return self.kind is Kind.CHOICE
+
+    @property
+    def tolerance(self) -> Tolerance:
+        by_label = self.value_kind in (Kind.SERIES, Kind.TABLE)
+        ordered = self.value_kind is Kind.ORDERING
+        return Tolerance(self.rtol, self.atol, self.up_to, by_label, ordered)
 
     def without_answers(self) -> "Question":
         return Question(
@@ -48,19 +76,3 @@ class Question:
             options=dict.fromkeys(self.options, ""),
             inputs=self.inputs,
         )
-
-
-def pack(content: dict[str, Any]) -> bytes:
-    text = json.dumps({"format": FORMAT, **content}, separators=(",", ":"), default=vars)
-    return gzip.compress(text.encode(), compresslevel=6, mtime=0)
-
-
-def unpack(path: Path) -> dict[str, Any]:
-    content = json.loads(gzip.decompress(path.read_bytes()))
-    if content.pop("format") > FORMAT:
-        raise LabProblem(f"{path} was written by a newer statlabs. Upgrade to read it.")
-    return content
-
-
-def by_id(stored: list[dict[str, Any]]) -> dict[str, Question]:
-    return {fields["id"]: Question(**fields) for fields in stored}

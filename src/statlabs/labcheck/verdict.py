@@ -1,47 +1,70 @@
 """Judges an answer. The student's check and the grader both end here."""
 
 from dataclasses import dataclass
+from enum import StrEnum, auto
 
-from .compare import Finding, compare
-from .question import Answer, Question
+from .answer import BLANK, Answer
+from .finding import Difference, Finding
+from .kinds import compare
+from .kinds.names import Names
+from .question import Question
 
 RIGHT_DATA_POOR_AXES = 0.5
+MALFORMED = (Difference.KIND, Difference.SHAPE, Difference.LABELS)
+
+
+class Outcome(StrEnum):
+    CORRECT = auto()
+    RECORDED = auto()  # a choice whose key is secret
+    BLANK = auto()
+    FORM = auto()
+    MISTAKE = auto()
+    TYPED = auto()
+    WRONG = auto()
+    # Only grading gives these two.
+    ERROR = auto()
+    WRITTEN = auto()
 
 
 @dataclass
 class Verdict:
-    # correct, recorded (a choice with a secret key), blank, form, mistake, typed or wrong
-    outcome: str
+    outcome: Outcome
     credit: float = 0.0
-    mistake: str = ""
-    lesson: str = ""
+    mistake: str = ""  # the name of the foreseen answer, or of the wrong option
     finding: Finding | None = None
 
 
+def letter_of(question: Question, answer: Answer | None) -> str:
+    """The option chosen, or nothing if the answer is not one of the question's letters."""
+    match answer:
+        case Names([letter]) if letter in question.options:
+            return letter
+    return ""
+
+
 def judge(question: Question, answer: Answer) -> Verdict:
-    if answer["form"] == "blank":
-        return Verdict("blank")
-    if question.kind == "choice" and answer.get("names") not in [[o] for o in question.options]:
-        return Verdict("form", finding=Finding("option"))
+    if answer == BLANK:
+        return Verdict(Outcome.BLANK)
+    if question.is_choice and not letter_of(question, answer):
+        return Verdict(Outcome.FORM, finding=Finding(Difference.OPTION))
     if question.reference is None:
-        return Verdict("recorded")
+        return Verdict(Outcome.RECORDED)
     finding = compare(question, question.reference, answer)
     if finding is None:
-        return Verdict("correct", 1.0)
-    if finding.problem == "axes":
-        return Verdict("wrong", RIGHT_DATA_POOR_AXES, finding=finding)
+        return Verdict(Outcome.CORRECT, 1.0)
+    if finding.difference is Difference.AXES:
+        return Verdict(Outcome.WRONG, RIGHT_DATA_POOR_AXES, finding=finding)
     for known in question.mistakes:
-        difference = compare(question, known["answer"], answer)
-        if difference and difference.problem != "axes":
+        apart = compare(question, known.answer, answer)
+        if apart and apart.difference is not Difference.AXES:
             continue
-        credit = known["credit"] * (RIGHT_DATA_POOR_AXES if difference else 1)
-        if known["credit"] == 1 and difference:
-            return Verdict("wrong", credit, finding=difference)
-        outcome = "correct" if credit == 1 else "mistake"
-        return Verdict(outcome, credit, known["name"], known["message"])
+        credit = known.credit * (RIGHT_DATA_POOR_AXES if apart else 1)
+        if known.credit == 1 and apart:
+            return Verdict(Outcome.WRONG, credit, finding=apart)
+        return Verdict(Outcome.CORRECT if credit == 1 else Outcome.MISTAKE, credit, known.name)
     if any(compare(question, public, answer) is None for public in question.public_answers):
-        return Verdict("typed")
-    if question.kind == "choice":
-        return Verdict("mistake", mistake=f"option {answer['names'][0]}")
-    malformed = finding.problem in ("kind", "shape", "labels")
-    return Verdict("form" if malformed else "wrong", finding=finding)
+        return Verdict(Outcome.TYPED)
+    if question.is_choice:
+        return Verdict(Outcome.MISTAKE, mistake=f"option {letter_of(question, answer)}")
+    outcome = Outcome.FORM if finding.difference in MALFORMED else Outcome.WRONG
+    return Verdict(outcome, finding=finding)

@@ -1,150 +1,130 @@
 """Puts a verdict into words, as Markdown that also reads well as plain text."""
 
-from typing import Any
+import builtins
 
-from .compare import Finding
+from .finding import Difference, Finding, Gap
+from .messages import code, say
 from .question import Question
-from .verdict import Verdict
+from .verdict import Outcome, Verdict
 
-MARKS = {"correct": "✓", "recorded": "●", "blank": "○"}
-EXPECTED = {
-    "number": "a single number",
-    "array": "an array of numbers",
-    "series": "a Series of numbers",
-    "table": "a DataFrame of numbers",
-    "set": "a list or set of names",
-    "ordering": "a list of names in order (a set has no order)",
-    "figure": "the Matplotlib Axes you drew on",
-    "function": "a function (give its name, do not call it)",
-}
-TYPED = (
-    "This is the answer for the practice data, but the question was run on a fresh draw. "
-    "Compute the answer from the given values; do not type it in or read it from a file."
-)
-
-
-def code(text: Any) -> str:
-    """Students' own text, kept as text."""
-    return "`" + " ".join(str(text).replace("`", "'").split()) + "`"
+CONTAINERS = ("Series", "DataFrame", "ndarray", "list", "tuple", "dict")
 
 
 def describe(question: Question, verdict: Verdict, graded: bool = False) -> str:
-    """With `graded`, says nothing from which a graded value could be worked out."""
+    """With `graded`, repeats nothing that was made from the secret data, by us or the student."""
+    lesson = next((m.message for m in question.mistakes if m.name == verdict.mistake), "")
     match verdict.outcome:
-        case "correct":
-            heading, detail = "Correct.", verdict.lesson
-        case "recorded":
-            heading, detail = (
-                "Answer noted.",
-                "Your feedback will say whether it is right, and why.",
-            )
-        case "blank":
-            heading, detail = "Not attempted.", f"There is no answer in `{question.variable}`."
-        case _:
-            heading = "Not right." if graded else "Not yet."
-            detail = TYPED if verdict.outcome == "typed" else verdict.lesson
-            if verdict.finding:
-                detail = _explain(question, verdict.finding, graded)
-    return f"{MARKS.get(verdict.outcome, '✗')} **{heading}** {detail}".strip()
+        case Outcome.CORRECT:
+            return say("verdict.correct", lesson).strip()
+        case Outcome.RECORDED:
+            return say("verdict.recorded")
+        case Outcome.BLANK:
+            return say("verdict.blank", question.variable)
+        case Outcome.ERROR:
+            return say("verdict.error")
+        case Outcome.TYPED:
+            lesson = say("verdict.typed")
+    if verdict.finding:
+        lesson = _explain(question, verdict.finding, graded)
+    return say("verdict.not-right" if graded else "verdict.not-yet", lesson).strip()
 
 
-def _some(names: list[str]) -> str:
-    more = f" and {len(names) - 3} more" if len(names) > 3 else ""
-    return ", ".join(map(code, names[:3])) + more
+def builtin_name(name: str) -> str:
+    """The name if it is one of Python's own. Code can give a class any name that it likes."""
+    return name if isinstance(getattr(builtins, name, None), type) else ""
+
+
+def some(names: list[str]) -> str:
+    shown = ", ".join(map(code, names[:3]))
+    return say("check.and-more", shown, len(names) - 3) if len(names) > 3 else shown
 
 
 def _shape(sizes: list[int]) -> str:
-    if len(sizes) < 2:
-        return f"{sizes[0]} values" if sizes and sizes[0] != 1 else "a single value"
-    return "shape " + " × ".join(map(str, sizes))
+    if len(sizes) > 1:
+        return say("check.shape-of", " × ".join(map(str, sizes)))
+    return say("check.count-of", sizes[0]) if sizes and sizes[0] != 1 else say("check.one-value")
 
 
-def _gap(given: float, expected: float) -> str:
-    if expected == 0 or given == 0:
-        return "should be zero" if given else "should not be zero"
-    ratio = given / expected
+def _gap(gap: Gap, subject: str) -> str:
+    where = ", ".join(code(at) if isinstance(at, str) else str(at) for at in gap.where)
+    if not gap.where:
+        where = say("gap.whole", subject)
+    elif not isinstance(gap.where[0], str):
+        where = say("gap.position", where)
+    if gap.expected == 0 or gap.given == 0:
+        return say("gap.zero" if gap.given else "gap.not-zero", where)
+    ratio = gap.given / gap.expected
     if ratio < 0:
-        return "has the wrong sign"
-    direction = "large" if ratio > 1 else "small"
-    size = " in size" if expected < 0 else ""
-    if not 0.5 < ratio < 2:
-        return f"is about {max(ratio, 1 / ratio):.2g} times too {direction}{size}"
-    return f"is about {abs(ratio - 1) * 100:.2g}% too {direction}{size}"
+        return say("gap.sign", where)
+    if 0.5 < ratio < 2:
+        amount = f"{abs(ratio - 1) * 100:.2g}%"
+    else:
+        amount = say("gap.times", f"{float(f'{max(ratio, 1 / ratio):.2g}'):,g}")
+    text = say("gap.large" if ratio > 1 else "gap.small", where, amount)
+    return say("gap.in-size", text) if gap.expected < 0 else text
 
 
-def _values(subject: str, facts: dict[str, Any], graded: bool) -> str:
-    count = f"In {subject}, {facts['differ']} of {facts['of']} values are off"
+def _values(finding: Finding, subject: str, graded: bool) -> str:
+    count = say("check.values", subject, finding.wrong, finding.of)
     if graded:
-        return f"{count}." if facts["of"] > 1 else f"The value of {subject} is off."
-    gaps = []
-    for entry in facts["worst"]:
-        where = ", ".join(code(at) if isinstance(at, str) else str(at) for at in entry["where"])
-        if where and not isinstance(entry["where"][0], str):
-            where = f"position {where}"
-        gaps.append(
-            f"{where or 'The value of ' + subject} {_gap(entry['given'], entry['expected'])}"
-        )
-    text = (f"{count}: " if facts["of"] > 1 else "") + "; ".join(gaps) + "."
-    if all(abs(e["given"] - e["expected"]) < 0.005 * abs(e["expected"]) for e in facts["worst"]):
-        text += " That is close: look for rounding, or a solver that stopped early."
-    return text
+        return f"{count}." if finding.of > 1 else say("check.value", subject)
+    gaps = "; ".join(_gap(gap, subject) for gap in finding.worst)
+    text = f"{count}: {gaps}." if finding.of > 1 else f"{gaps}."
+    close = all(abs(g.given - g.expected) < 0.005 * abs(g.expected) for g in finding.worst)
+    return say("check.close", text) if close else text
+
+
+def _kind(question: Question, finding: Finding, subject: str, graded: bool) -> str:
+    wanted = say(f"kind.{question.value_kind if finding.call else question.kind}")
+    if finding.type in CONTAINERS or (graded and not builtin_name(finding.type)):
+        return say("check.contents", wanted, subject)
+    return say("check.type", wanted, subject, code(finding.type))
 
 
 def _explain(question: Question, finding: Finding, graded: bool) -> str:
-    facts, subject = finding.facts, f"`{question.variable}`"
+    subject = f"`{question.variable}`"
     if finding.call:
-        subject = f"the result of {subject} on test call {finding.call}"
-    match finding.problem:
-        case "option":
+        subject = say("check.result-of", subject, finding.call)
+    match finding.difference:
+        case Difference.OPTION:
             letters = ", ".join(f'`"{letter}"`' for letter in question.options)
-            return f"Set {subject} to one letter in quotes: {letters}."
-        case "kind":
-            wanted = EXPECTED[question.returns if finding.call else question.kind]
-            if facts["type"] in ("Series", "DataFrame", "ndarray", "list", "tuple", "dict"):
-                return f"Expected {wanted}, but {subject} holds something else."
-            return f"Expected {wanted}, but {subject} is of type {code(facts['type'])}."
-        case "raised":
-            return f"Calling {subject} on the test inputs stopped with {code(facts['error'])}."
-        case "shape":
-            wanted = "another size" if graded else _shape(facts["expected"])
-            return f"Expected {wanted}, but {subject} has {_shape(facts['given'])}."
-        case "labels":
-            text = f"The labels of {subject} are not the ones asked for."
-            if facts["missing"] and not graded:
-                text += f" Missing: {_some(facts['missing'])}."
-            if facts["extra"] and not graded:
-                text += f" Not expected: {_some(facts['extra'])}."
-            return text
-        case "members":
-            text = f"In {subject}, {len(facts['missing'])} of the right names are missing"
-            if facts["extra"] and not graded:
-                return f"{text}, and these do not belong: {_some(facts['extra'])}."
-            return f"{text}, and {len(facts['extra'])} do not belong."
-        case "order":
-            return f"Counting from 1, {subject} first goes wrong at entry {facts['position']}."
-        case "not finite":
-            return (
-                f"There is a NaN or an infinite value in {subject}. Trace where it first appears."
-            )
-        case "span":
-            return f"The columns of {subject} do not span the space asked for."
-        case "points":
-            return (
-                f"Of the {facts['of']} points asked for, {facts['absent']} are not in your "
-                "figure. Check what goes on each axis."
-            )
-        case "axes":
-            fixes = [f"put the {axis} axis on a log scale" for axis in facts["linear"]]
-            fixes += [] if facts["labelled"] else ["label both axes"]
-            return f"The plotted values are right. For full marks, {' and '.join(fixes)}."
-        case _:
-            return _values(subject, facts, graded)
+            return say("check.option", subject, letters)
+        case Difference.KIND:
+            return _kind(question, finding, subject, graded)
+        case Difference.RAISED if graded:
+            return say("check.raised-unseen", subject)
+        case Difference.RAISED:
+            return say("check.raised", subject, code(finding.error))
+        case Difference.SHAPE if graded:
+            return say("check.shape-unseen", subject)
+        case Difference.SHAPE:
+            shapes = _shape(finding.expected_shape), _shape(finding.given_shape)
+            return say("check.shape", subject, *shapes)
+        case Difference.LABELS:
+            lists = {"check.labels-missing": finding.missing, "check.labels-extra": finding.extra}
+            said = [say(how, some(names)) for how, names in lists.items() if names and not graded]
+            return " ".join([say("check.labels", subject), *said])
+        case Difference.MEMBERS if graded:
+            return say("check.members-unseen", subject)
+        case Difference.MEMBERS if finding.extra:
+            return say("check.members-extra", subject, len(finding.missing), some(finding.extra))
+        case Difference.MEMBERS:
+            return say("check.members", subject, len(finding.missing))
+        case Difference.ORDER:
+            return say("check.order", subject, finding.position)
+        case Difference.NOT_FINITE:
+            return say("check.not-finite", subject)
+        case Difference.SPAN:
+            return say("check.span", subject)
+        case Difference.POINTS:
+            return say("check.points", finding.of, finding.wrong)
+        case Difference.AXES:
+            fixes = [say("check.log-scale", axis) for axis in finding.linear_axes]
+            fixes += [] if finding.labelled else [say("check.label-axes")]
+            return say("check.axes", say("check.and").join(fixes))
+        case Difference.VALUES:
+            return _values(finding, subject, graded)
 
 
 def changed_inputs_note(names: list[str]) -> str:
-    if not names:
-        return ""
-    return (
-        f"\n\nYour code changed the given {_some(names)} in place. "
-        "If you did not mean to, work on a copy."
-    )
+    return "\n\n" + say("check.changed-inputs", some(names)) if names else ""

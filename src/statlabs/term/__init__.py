@@ -1,1 +1,1 @@
-"""The work around grading: hand-ins in; grades, feedback and reports out."""
+"""The work around grading: collecting, lateness, decisions and standings."""

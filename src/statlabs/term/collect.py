@@ -6,16 +6,19 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field
 from datetime import UTC, datetime
 from pathlib import Path
-from typing import Any
 
-from ..course import Course
-from ..errors import Refusal
-from ..files import write_folder
-from ..gradebook import Gradebook
-from ..grading.handin import digest_of, notebooks_in, read_files, unzipped
-from ..times import parse_time
-from .download import Bundle, open_download, sort_files
-from .sheets import Person, read_sheet
+from ..grading.notebooks import notebooks_in, unzipped
+from ..lms.download import Bundle, open_download, sort_files
+from ..lms.sheets import Person, read_sheet
+from ..model.errors import Refusal
+from ..model.handin import Files, Receipt
+from ..model.people import Student
+from ..model.times import parse_time
+from ..store.course import Course
+from ..store.files import write_folder
+from ..store.gradebook import Gradebook
+from ..store.handins import digest_of, read_files
+from .standing import changing
 
 # Only the exchange and this command may say when work arrived.
 RESERVED = ("timestamp.txt", "submission_secret.txt")
@@ -46,11 +49,11 @@ class Collected:
         yield from (f"  NOT PLACED: {line}" for line in self.unplaced)
 
 
-def _is_superseded(bundle: Bundle, content: str, receipt: dict[str, Any]) -> bool:
+def _is_superseded(bundle: Bundle, content: str, receipt: Receipt) -> bool:
     """Whether the hand-in on the receipt came after this one."""
-    if bundle.order and receipt.get("order"):
-        return bundle.order < receipt["order"]
-    return content != receipt.get("content") and content in receipt.get("earlier", [])
+    if bundle.order and receipt.order:
+        return bundle.order < receipt.order
+    return content != receipt.content and content in receipt.earlier
 
 
 class Collector:
@@ -61,12 +64,12 @@ class Collector:
         self.targets = [a for a in course.assignments(name) if course.key(a).exists()]
         if not self.targets:
             raise Refusal(f"{name} is not released here. Run statlabs release first.")
-        self.receipts = {version: book.notes("receipt", version) for version in self.versions}
+        self.receipts = {version: book.notes.read(Receipt, version) for version in self.versions}
         enrolled = book.students()
         self.spelling = {student.casefold(): student for student in enrolled}
         self.by_lms_id = {("canvas", row.lms_user_id): s for s, row in enrolled.items()}
         for receipts in self.receipts.values():
-            self.by_lms_id |= {(r["lms"], r["lms_id"]): s for s, r in receipts.items() if r["lms"]}
+            self.by_lms_id |= {(r.lms, r.lms_id): s for s, r in receipts.items() if r.lms}
         self.roster = {person.lms_id: person for person in people if person.lms_id}
         self.aliases = {alias.casefold(): p for p in people for alias in p.ids if alias != p.lms_id}
 
@@ -89,7 +92,9 @@ class Collector:
                 ".ipynb" in name.lower() or name.endswith(".zip") for name in bundle.files
             )
             nameless = who.startswith(self.lab)
-            return self.spelling.get(who.casefold(), who) * (is_work and not nameless), None
+            return (
+                self.spelling.get(who.casefold(), who) if is_work and not nameless else ""
+            ), None
         elif not (person := self.aliases.get(bundle.who.casefold())):
             words = re.split(r"[\s_,()-]+", bundle.who.casefold())
             named = {
@@ -113,7 +118,7 @@ class Collector:
             f"The roster gives {person.ids[0]} version {person.version!r}, which is not released."
         )
 
-    def recognised(self, files: dict[str, Any]) -> str:
+    def recognised(self, files: Files) -> str:
         if len(self.targets) > 1:
             limits = self.course.settings.limits
             for notebook in notebooks_in(unzipped(files, limits), limits):
@@ -124,19 +129,19 @@ class Collector:
     def place(self, student: str, bundles: list[Bundle], person: Person | None) -> str:
         """File one student's work, and say how it went."""
         course, bundle = self.course, bundles[0]
-        files: dict[str, Any] = {}
+        files: dict[str, bytes] = {}
         for part in bundles:
             for name, read in part.files.items():
                 clash = name in files or name in RESERVED
                 files[f"{len(files)}-{name}" if clash else name] = read()
-        content = digest_of(files)
-        assignment = self.assigned(person) or self.recognised(files)
+        content = digest_of({**files})
+        assignment = self.assigned(person) or self.recognised({**files})
         present = [v for v in self.versions if course.folder("submitted", student, v).exists()]
         before = next(
-            (self.receipts[v][student] for v in present if student in self.receipts[v]), {}
+            (self.receipts[v][student] for v in present if student in self.receipts[v]), None
         )
-        same = before.get("content") == content
-        if _is_superseded(bundle, content, before):
+        same = before and before.content == content
+        if before and _is_superseded(bundle, content, before):
             return "older"
         stamp = ""
         if person and person.handed_in:
@@ -147,9 +152,10 @@ class Collector:
             assignment = present[0]
         if (
             same
+            and before
             and present == [assignment]
-            and stamp in ("", before["stamp"])
-            and bundle.late == before["late"]
+            and stamp in ("", before.stamp)
+            and bundle.late == before.late
         ):
             return "unchanged"
         folder = course.folder("submitted", student, assignment)
@@ -163,20 +169,20 @@ class Collector:
             number = len(list(earlier.iterdir())) + 1
             course.folder("submitted", student, version).rename(earlier / f"{number}-{version}")
         incoming.rename(folder)
-        receipt = {
-            "lms": bundle.lms,
-            "lms_id": bundle.who if bundle.lms else "",
-            "returns_as": bundle.returns_as,
-            "late": bundle.late,
-            "order": bundle.order,
-            "stamp": stamp,
-            "content": content,
-            "earlier": [*before.get("earlier", []), before["content"]] if before else [],
-            "digest": digest_of(read_files(folder, course.settings.limits)),
-            "collected": datetime.now(UTC).replace(tzinfo=None).isoformat(),
-        }
-        self.book.enrol(student, lms_user_id=bundle.who if bundle.lms == "canvas" else "")
-        self.book.note("receipt", assignment, student, receipt)
+        receipt = Receipt(
+            bundle.lms,
+            bundle.who if bundle.lms else "",
+            bundle.returns_as,
+            bundle.late,
+            bundle.order,
+            stamp,
+            content,
+            digest_of(read_files(folder, course.settings.limits)),
+            collected=datetime.now(UTC).replace(tzinfo=None),
+            earlier=[*before.earlier, before.content] if before else [],
+        )
+        self.book.enrol(Student(student, lms_user_id=bundle.who if bundle.lms == "canvas" else ""))
+        self.book.notes.write(assignment, student, receipt)
         self.book.commit()
         return "resubmitted" if present else "new"
 
@@ -184,7 +190,7 @@ class Collector:
 def collect(course: Course, name: str, path: Path, roster: Path | None = None) -> Collected:
     sheet, report = read_sheet(roster) if roster else None, Collected()
     people, kind = (sheet.people(), sheet.kind) if sheet else ([], "")
-    with open_download(path) as (files, links), course.locked(), Gradebook(course) as book:
+    with open_download(path) as (files, links), changing(course, []) as book:
         collector = Collector(course, book, name, people)
         bundles, strays = sort_files(files, zipped=not path.is_dir())
         if not bundles:
@@ -198,7 +204,7 @@ def collect(course: Course, name: str, path: Path, roster: Path | None = None) -
                 parse_time(person.handed_in, course.settings.timezone)
         for person in people:
             lms_id = person.lms_id if kind == "canvas" else ""
-            book.enrol(collector.id_of(person, kind), last_name=person.name, lms_user_id=lms_id)
+            book.enrol(Student(collector.id_of(person, kind), person.name, lms_id))
         book.commit()
         report.unplaced += [f"{name!r} is a link" for name in links]
         report.unplaced += [f"{name!r} names no student" for name in strays]

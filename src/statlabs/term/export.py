@@ -3,10 +3,11 @@
 import re
 from dataclasses import dataclass, field
 
-from ..errors import Refusal
-from ..times import show_time
-from .sheets import Person, Sheet, to_csv
-from .standing import Standing
+from ..lms.sheets import Person, Sheet, to_csv
+from ..model.errors import Refusal
+from ..model.standing import Standing, State
+from ..model.times import show_time
+from .standing import missing
 
 
 @dataclass
@@ -23,16 +24,16 @@ def _number(value: float | None) -> str:
 def _join(found: list[Standing], sheet: Sheet) -> tuple[list[tuple[Person, Standing]], list[str]]:
     """Each row of the sheet with its standing, and notes on hand-ins that have no row."""
     by_id = {standing.student.casefold(): standing for standing in found}
-    by_lms_id = {s.receipt["lms_id"]: s for s in found if s.receipt.get("lms") == sheet.kind}
+    by_lms_id = {s.receipt.lms_id: s for s in found if s.receipt and s.receipt.lms == sheet.kind}
     pairs = []
     for person in sheet.people():
         matches = [by_lms_id.get(person.lms_id)]
         matches += [by_id.get(alias.casefold()) for alias in person.ids if alias != person.lms_id]
-        handed_in = [s for s in matches if s and s.state != "missing"]
-        absent = Standing(person.ids[0], "missing", "nothing handed in", person.name)
+        handed_in = [s for s in matches if s and s.state is not State.MISSING]
+        absent = missing(person.ids[0], person.name)
         pairs.append((person, next(iter(handed_in), absent)))
     placed = {standing.student for _, standing in pairs}
-    left = [s.student for s in found if s.state != "missing" and s.student not in placed]
+    left = [s.student for s in found if s.state is not State.MISSING and s.student not in placed]
     return pairs, [f"Not on the sheet, so not exported: {', '.join(left)}"] * bool(left)
 
 
@@ -46,8 +47,8 @@ def plain_csv(found: list[Standing], zone: str, roster: Sheet | None = None) -> 
     rows = [[*header, "late_penalty", "handed_in", *questions, "note"]]
     for s in found:
         scored = s.total is not None
-        remarks = [s.reason, s.late_note if s.state != "late" else ""]
-        remarks += ["ran unconfined"] * (s.result.get("confined") is False)
+        remarks = [s.reason, str(s.lateness) if s.state is not State.LATE else ""]
+        remarks += ["ran unconfined"] if s.ran_unconfined else []
         rows.append(
             [
                 s.student,

@@ -1,0 +1,1 @@
+"""The ways in: the command line, the plugins for nbgrader, and the demo."""

@@ -1,0 +1,132 @@
+"""What nbgrader_config.py hands to nbgrader, so that its commands and buttons do what ours do.
+
+nbgrader deletes a release before rebuilding it, and reads a submission, before any preprocessor
+runs. The exporter class is the one setting that it builds earlier, and without swallowing errors.
+So each exporter here takes over the loop of the converter that builds it.
+"""
+
+from fnmatch import fnmatchcase
+from itertools import groupby
+from pathlib import Path
+from typing import Any
+
+from nbconvert.exporters import NotebookExporter
+from nbconvert.preprocessors import Preprocessor
+from nbformat.v4 import new_markdown_cell
+from nbgrader.converters import NbGraderException
+from nbgrader.plugins import ExportPlugin
+
+from ..model.errors import Refusal
+from ..store.course import Course
+
+
+class Takeover(NotebookExporter):
+    def __init__(self, parent: Any, **options: Any) -> None:
+        super().__init__(parent=parent, **options)
+        self.converter = parent
+        parent.convert_notebooks = self._convert
+
+    def _convert(self) -> None:
+        names = sorted({Path(folder).name for folder in self.converter.assignments})
+        try:
+            self.run(Course(Path(self.converter.coursedir.root)), names)
+        except (Refusal, OSError) as reason:
+            self.converter.log.error("%s", reason)
+            raise NbGraderException(str(reason)) from None
+
+    def run(self, course: Course, assignments: list[str]) -> None:
+        raise NotImplementedError
+
+    def chosen(self, student: str) -> bool:
+        options = self.converter.coursedir
+        pattern, excluded = options.student_id, options.student_id_exclude.split(",")
+        return (student == pattern or fnmatchcase(student, pattern)) and student not in excluded
+
+
+class Release(Takeover):
+    def run(self, course: Course, assignments: list[str]) -> None:
+        from ..building.release import release_all
+
+        # This interface cannot ask first. It never redraws data, and the log lists the changes.
+        for line in release_all(course, assignments, confirmed=True):
+            self.converter.log.info("%s", line)
+
+
+class Solution(Takeover):
+    def run(self, course: Course, assignments: list[str]) -> None:
+        from ..building.solution import write_solution
+
+        for assignment in assignments:
+            self.converter.log.info("Wrote %s", write_solution(course, assignment))
+
+
+class Grade(Takeover):
+    def run(self, course: Course, assignments: list[str]) -> None:
+        from .grading import grade
+
+        run = grade(course, assignments, force=self.converter.force, only=self.chosen)
+        self.converter.log.info("%s", "\n".join(run.lines()))
+        waiting = {
+            "Held for a TA, with no score": run.held,
+            "Graded, but with answers for a TA to review": [s.student for s in run.in_review],
+        }
+        if said := [f"{why}: {', '.join(who)}" for why, who in waiting.items() if who]:
+            raise Refusal(". ".join(said))
+
+
+class Feedback(Takeover):
+    def run(self, course: Course, assignments: list[str]) -> None:
+        from ..pages.feedback import write_feedback
+
+        for _, versions in groupby(assignments, course.lab_of):
+            written = write_feedback(course, list(versions), self.chosen)
+            for standing, page in written.pages:
+                self.converter.log.info("%s: %s", standing.student, page or standing.reason)
+            if because := written.withheld_because:
+                self.converter.log.warning("Concept answers are left out, as %s.", because)
+
+
+class Export(ExportPlugin):
+    """Stock export writes 0 for held work, and for the version that a student did not take."""
+
+    def export(self, gradebook: Any) -> None:
+        from ..store.files import write_whole
+        from ..store.gradebook import Gradebook
+        from ..term.export import plain_csv
+        from ..term.standing import standings
+
+        try:
+            course = Course(Path(self.parent.coursedir.root))
+            names = self.assignment or [lab for lab in course.labs() if course.versions(lab)]
+            with Gradebook(course) as book:
+                found = [s for name in names for s in standings(course, book, str(name))]
+        except Refusal as reason:
+            self.parent.fail("%s", reason)
+        found = [s for s in found if not self.student or s.student in map(str, self.student)]
+        exported = plain_csv(found, course.settings.timezone)
+        write_whole(Path(self.to or "grades.csv"), exported.text.encode())
+        self.log.info(
+            "Wrote %s; %d rows have no grade yet", self.to or "grades.csv", len(exported.blanks)
+        )
+
+
+class MarkingAids(Preprocessor):
+    """Adds rubrics to Formgrader's page as it is served, so no student's file ever holds one."""
+
+    def preprocess(self, nb: Any, resources: Any) -> tuple[Any, Any]:
+        if "submission_id" not in resources:
+            return nb, resources
+        from ..pages.render import marking_aid
+        from ..store.keys import load_key
+
+        try:
+            course = Course(Path(self.config.CourseDirectory.root))
+            key = load_key(course, resources["assignment_id"])
+        except Refusal as reason:
+            self.log.warning("No rubric to show: %s", reason)
+            return nb, resources
+        for position, cell in reversed(list(enumerate(nb.cells))):
+            if rubric := key.rubrics.get(cell.id):
+                aid = marking_aid(rubric, key.solutions[cell.id], key.example_outputs)
+                nb.cells.insert(position + 1, new_markdown_cell(aid))
+        return nb, resources

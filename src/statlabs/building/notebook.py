@@ -1,0 +1,49 @@
+"""Our cells in nbformat's layout."""
+
+from ..labcheck.stored import Json
+from ..model.cells import Cell, Output, Role
+
+KERNEL = {"display_name": "Python 3", "language": "python", "name": "python3"}
+
+
+def notebook_cell(cell: Cell) -> Json:
+    """With the metadata that nbgrader expects."""
+    role, cell_type = cell.role, "markdown" if cell.role.is_prose else "code"
+    stored: Json = {"cell_type": cell_type, "id": cell.id, "metadata": {}, "source": cell.source}
+    if cell_type == "code":
+        stored |= {"execution_count": None, "outputs": []}
+    if role is Role.SETUP or role.is_answered or role.has_points:
+        nbgrader: Json = {
+            "cell_type": cell_type,
+            "grade": role.has_points,
+            "grade_id": cell.id,
+            "locked": not role.is_answered,
+            "schema_version": 3,
+            "solution": role.is_answered,
+            "task": False,
+        }
+        if role.has_points:
+            nbgrader["points"] = cell.points
+        stored["metadata"] = {
+            "deletable": False,
+            "editable": role.is_answered,
+            "nbgrader": nbgrader,
+        }
+    return stored
+
+
+def notebook_output(output: Output) -> Json:
+    match output.kind:
+        case Output.Kind.STDOUT | Output.Kind.STDERR:
+            return {"output_type": "stream", "name": output.kind, "text": output.content}
+        case Output.Kind.ERROR:
+            error = {"ename": output.error, "evalue": "", "traceback": [output.content]}
+            return {"output_type": "error", **error}
+    mime = "image/png" if output.kind is Output.Kind.PNG else "text/plain"
+    return {"output_type": "display_data", "data": {mime: output.content}, "metadata": {}}
+
+
+def notebook(cells: list[Json], assignment: str) -> Json:
+    about = {"kernelspec": KERNEL, "language_info": {"name": "python"}}
+    about["statlabs"] = {"assignment": assignment}
+    return {"cells": cells, "metadata": about, "nbformat": 4, "nbformat_minor": 5}

@@ -1,0 +1,269 @@
+"""Decides what each question earns. `STEPS`, at the end, lists how.
+
+A notebook earns what its own checks would say if it ran from top to bottom on the secret draw.
+The steps after that first one can only help a question that it left wrong or unanswered.
+"""
+
+import re
+import sys
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+
+from ..labcheck.answer import BLANK, Answer, Raised
+from ..labcheck.kinds import parts_of
+from ..labcheck.kinds.names import Names
+from ..labcheck.kinds.numbers import Numbers
+from ..labcheck.question import Question
+from ..labcheck.verdict import Outcome, Verdict, judge
+from ..model.key import Draw, Key
+from ..model.remarks import Doubt, Repair, Repaired, Review
+from .execute import Bench, Trial
+from .program import Program, as_handed_in, reads_an_example, repaired, with_provider
+from .work import Part, Work
+
+MOST_REORDERINGS = 8
+UNDEFINED = re.compile(r"NameError: name '(\w+)' is not defined")
+PYTHON = sys.version_info[:2]
+
+
+@dataclass
+class Attempt:
+    """One question's best showing so far."""
+
+    question: Question
+    trial: Trial
+    verdict: Verdict
+    practice: Trial | None = None  # the same program on the practice draw, if that was needed
+    at_stake: float = 1.0  # the credit that a review could give
+    review: Review | None = None
+
+    @property
+    def answer(self) -> Answer:
+        return self.trial.answer(self.question.id)
+
+    @property
+    def is_answered(self) -> bool:
+        return self.answer != BLANK and not isinstance(self.answer, Raised)
+
+    @property
+    def lost_marks(self) -> bool:
+        return self.verdict.credit < 1
+
+
+class Assessment:
+    def __init__(self, work: Work, key: Key, bench: Bench) -> None:
+        self.work, self.key, self.bench = work, key, bench
+        self.attempts: dict[str, Attempt] = {}
+        self.trials: list[Trial] = []  # on the graded draw, those that a mark rests on
+        self.repairs: list[Repair] = []
+        self.ticked = {name for cell in work.notebook.cells for name in cell.saved.ticked}
+        code = "\n".join(piece.source for piece in work.own if piece.part is not Part.NOTE)
+        self.words = set(re.findall(r"\w+", code))
+
+    def start_from(self, trial: Trial) -> None:
+        self.trials = [trial]
+        self.attempts = {name: _judged(q, trial) for name, q in self.key.questions.items()}
+
+    def offer(self, trial: Trial, attempts: list[Attempt]) -> list[str]:
+        """Take the trial's answer wherever it is better. Returns the questions that it helped."""
+        helped = []
+        for old in attempts:
+            new = _judged(old.question, trial)
+            if new.verdict.credit > old.verdict.credit or not old.is_answered:
+                self.attempts[old.question.id] = new
+                helped += [old.question.id] if new.is_answered else []
+        self.trials += [trial] if helped else []
+        return helped
+
+    def was_ticked(self, question: Question) -> bool:
+        return bool(self.ticked & {question.id, question.title.partition(". ")[2]})
+
+    def was_tried(self, question: Question) -> bool:
+        variables = {question.variable, *self.key.earlier_variables.get(question.id, [])}
+        return bool(variables & self.words or self.work.written_for(question.id))
+
+    def losing(self) -> list[Attempt]:
+        """Questions that the student worked on and that lose marks."""
+        return [
+            attempt
+            for attempt in self.attempts.values()
+            if attempt.lost_marks
+            and (self.was_tried(attempt.question) or self.was_ticked(attempt.question))
+        ]
+
+    def doubtful(self) -> list[Attempt]:
+        """Those whose loss the student may not have been shown."""
+        return [
+            attempt
+            for attempt in self.losing()
+            if attempt.verdict.outcome is not Outcome.TYPED
+            and (self.was_ticked(attempt.question) or not _is_explained(attempt))
+        ]
+
+    def note(self, repair: Repaired, names: list[str]) -> None:
+        if names:
+            self.repairs.append(Repair(repair, (", ".join(dict.fromkeys(names)),)))
+
+
+def _judged(question: Question, trial: Trial) -> Attempt:
+    return Attempt(question, trial, judge(question, trial.answer(question.id)))
+
+
+def _is_explained(attempt: Attempt) -> bool:
+    """Whether the answer is wrong in a way that is wrong on every draw."""
+    if attempt.question.is_choice:
+        return attempt.is_answered
+    if attempt.verdict.outcome is not Outcome.MISTAKE or attempt.trial.errors(attempt.question.id):
+        return False
+    return not any(_could_coincide(part, attempt.question) for part in parts_of(attempt.answer))
+
+
+def _could_coincide(answer: Answer, question: Question) -> bool:
+    """Among names, whole numbers or a given grid, other code can match a mistake by chance."""
+    match answer:
+        case Numbers(values=[value]) if repr(value) in repr(question.inputs):
+            return True
+        case Numbers(values=values):
+            return all(value.is_integer() for value in values)
+    return isinstance(answer, Names)
+
+
+def run_as_handed_in(paper: Assessment) -> None:
+    program = as_handed_in(paper.work)
+    paper.start_from(trial := paper.bench.run(program))
+    # A library may have swallowed the error that would have shown an example to be missing.
+    doubtful = paper.doubtful() if trial.skipped_examples else []
+    ticked = any(paper.was_ticked(attempt.question) for attempt in doubtful)
+    if doubtful and (ticked or reads_an_example(paper.work, paper.key)):
+        paper.bench.skipping = False
+        paper.start_from(paper.bench.run(program))
+
+
+def forgive(paper: Assessment) -> None:
+    """Pass over statements that fail only for want of a library, magic, file or network."""
+    first = paper.trials[0]
+    if first.lacked and (losing := paper.losing()):
+        trial = paper.bench.run(replace(first.program, forgiving=True))
+        paper.note(Repaired.FORGIVEN, paper.offer(trial, losing))
+
+
+def repair(paper: Assessment) -> None:
+    """For questions with no answer, restore what was deleted or moved."""
+
+    def unanswered() -> list[Attempt]:
+        return [attempt for attempt in paper.losing() if not attempt.is_answered]
+
+    program, run_first = None, list[str]()
+    while unanswered() and len(run_first) <= MOST_REORDERINGS:
+        program = program or replace(repaired(paper.work, paper.key), forgiving=True)
+        trial = paper.bench.run(program)
+        helped = paper.offer(trial, unanswered())
+        if helped and run_first:
+            paper.note(Repaired.RUN_FIRST, run_first)
+        else:
+            paper.note(Repaired.RESTORED, helped)
+        reordered = next(_reorderings(trial, paper.key), None)
+        if reordered is None:
+            return
+        run_first.append(reordered[0])
+        program = reordered[1]
+
+
+def _reorderings(trial: Trial, key: Key) -> Iterator[tuple[str, Program]]:
+    """Each name that was undefined, with a program that sets it in time."""
+    for line, report in trial.reports:
+        errors = [error.content for error in report.errors]
+        errors += [found.answer.error for found in report.found if isinstance(found.answer, Raised)]
+        for name in UNDEFINED.findall("\n".join(errors)) if line.code else []:
+            if program := with_provider(trial.program, line, name, key):
+                yield name, program
+
+
+def try_on_practice(paper: Assessment) -> None:
+    """Learn what the student's own checks said."""
+    trials: dict[Program, Trial] = {}
+    for attempt in paper.doubtful():
+        program = attempt.trial.program
+        if program not in trials:
+            trials[program] = paper.bench.run(program, Draw.PRACTICE)
+        attempt.practice = trials[program]
+
+
+def _practice_credit(attempt: Attempt, key: Key) -> float:
+    if attempt.practice is None:
+        return 0.0
+    return _judged(key.on(Draw.PRACTICE)[attempt.question.id], attempt.practice).verdict.credit
+
+
+def _secret_error(attempt: Attempt) -> str:
+    """The class of an error that the question's code met on the secret draw alone."""
+    name = attempt.question.id
+    if isinstance(attempt.answer, Raised):
+        return attempt.answer.error.partition(":")[0]
+    seen = {error.error for error in attempt.practice.errors(name)} if attempt.practice else set()
+    errors = attempt.trial.errors(name)
+    if not attempt.is_answered:  # then a cell anywhere may be the cause
+        errors += [error for _, report in attempt.trial.reports for error in report.errors]
+    return next((error.error for error in errors if error.error not in seen), "")
+
+
+def try_on_spare_draw(paper: Assessment) -> None:
+    """Code may be sound, yet not fit one draw: a bracket can miss the root."""
+    spare, trials, helped = paper.key.on(Draw.SPARE), dict[Program, Trial](), []
+    for attempt in paper.doubtful():
+        name, program = attempt.question.id, attempt.trial.program
+        earned = _practice_credit(attempt, paper.key)
+        if name in spare and earned > attempt.verdict.credit and _secret_error(attempt):
+            if program not in trials:
+                trials[program] = paper.bench.run(program, Draw.SPARE)
+            if (new := _judged(spare[name], trials[program])).verdict.credit >= earned:
+                new.practice, paper.attempts[name] = attempt.practice, new
+                helped.append(name)
+    paper.note(Repaired.SPARE_DRAW, helped)
+
+
+def _needs_a_newer_python(paper: Assessment, attempt: Attempt) -> bool:
+    cells = paper.work.notebook.cells
+    for line, report in attempt.trial.reports:
+        seen_by_student = line.cell >= 0 and "SyntaxError" in cells[line.cell].saved.errors
+        for error in report.errors if not seen_by_student else []:
+            newer_string = "f-string" in error.content and PYTHON < (3, 12)
+            if error.error == "SyntaxError" and (
+                newer_string or paper.work.notebook.python > PYTHON
+            ):
+                return True
+    return False
+
+
+def _absent_library(paper: Assessment, attempt: Attempt) -> str:
+    reports = [r for line, r in attempt.trial.reports if line.question == attempt.question.id]
+    # Code can call a missing module anything, so only a word of the student's own is repeated.
+    return next((name for report in reports for name in report.needed if name in paper.words), "")
+
+
+def send_to_review(paper: Assessment) -> None:
+    """No mark is lost in silence that the student had reason to expect."""
+    for attempt in paper.doubtful():
+        earned = _practice_credit(attempt, paper.key)
+        if earned > attempt.verdict.credit:
+            error = re.sub(r"\W", "", _secret_error(attempt))[:40]
+            attempt.review = (
+                Review(Doubt.RAISES, (error,)) if error else Review(Doubt.PRACTICE_ONLY)
+            )
+            attempt.at_stake = earned
+        elif library := _absent_library(paper, attempt):
+            attempt.review = Review(Doubt.LIBRARY, (library,))
+        elif not attempt.is_answered and _needs_a_newer_python(paper, attempt):
+            attempt.review = Review(Doubt.PYTHON, ("{}.{}".format(*PYTHON),))
+        elif paper.was_ticked(attempt.question):
+            attempt.review = Review(Doubt.TICK)
+
+
+STEPS = (run_as_handed_in, forgive, repair, try_on_practice, try_on_spare_draw, send_to_review)
+
+
+def assess(work: Work, key: Key, bench: Bench) -> Assessment:
+    paper = Assessment(work, key, bench)
+    for step in STEPS:
+        step(paper)
+    return paper

@@ -1,0 +1,84 @@
+"""The kinds of answer. A new one needs a `Kind`, a reader here and a sentence in messages.toml."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Any
+
+from ..answer import BLANK, Answer, Blank, Other, Raised, Tolerance
+from ..finding import Difference, Finding
+from ..inputs import decode
+from ..question import Kind, Question
+from .figures import Plot, read_plot
+from .names import Names, read_letter, read_ordering, read_set
+from .numbers import Numbers, read_numbers
+
+READERS: dict[Kind, Callable[[Any], Answer]] = {
+    Kind.NUMBER: read_numbers,
+    Kind.ARRAY: read_numbers,
+    Kind.SERIES: read_numbers,
+    Kind.TABLE: read_numbers,
+    Kind.SET: read_set,
+    Kind.ORDERING: read_ordering,
+    Kind.FIGURE: read_plot,
+    Kind.CHOICE: read_letter,
+}
+
+
+@dataclass
+class Calls(Answer):
+    """What a function returned on each of its test calls."""
+
+    form = "calls"
+    results: list[Answer]
+
+    def difference(self, given: "Calls", tolerance: Tolerance) -> Finding | None:
+        if len(given.results) != len(self.results):
+            return Finding(Difference.KIND, type="list")
+        for call, pair in enumerate(zip(self.results, given.results, strict=True), start=1):
+            if finding := _difference(*pair, tolerance):
+                finding.call = call
+                return finding
+        return None
+
+
+FORMS: dict[str, type[Answer]] = {
+    form.form: form for form in (Blank, Other, Raised, Calls, Numbers, Names, Plot)
+}
+
+
+def parts_of(answer: Answer) -> list[Answer]:
+    return answer.results if isinstance(answer, Calls) else [answer]
+
+
+def take_answer(question: Question, value: Any) -> Answer:
+    if question.kind is not Kind.FUNCTION or not callable(value):
+        return _as_data(value, question.kind)
+    results = []
+    for arguments in decode(question.inputs["calls"]):
+        try:
+            results.append(_as_data(value(*arguments), question.value_kind))
+        except Exception as error:
+            return Raised(f"{type(error).__name__}: {error}"[:300])
+    return BLANK if all(result == BLANK for result in results) else Calls(results)
+
+
+def _as_data(value: Any, kind: Kind) -> Answer:
+    if value is None or value is Ellipsis:
+        return BLANK
+    try:
+        return READERS[kind](value)
+    except Exception:  # any object may arrive here, and may fail in any way
+        return Other(type(value).__name__)
+
+
+def compare(question: Question, expected: Answer, given: Answer) -> Finding | None:
+    """The first way in which `given` differs from `expected`, or None if they agree."""
+    return _difference(expected, given, question.tolerance)
+
+
+def _difference(expected: Answer, given: Answer, tolerance: Tolerance) -> Finding | None:
+    if isinstance(given, Raised):
+        return Finding(Difference.RAISED, error=given.error)
+    if given.form != expected.form:
+        return Finding(Difference.KIND, type=given.type if isinstance(given, Other) else "None")
+    return expected.difference(given, tolerance)

@@ -1,0 +1,1 @@
+"""One file for each platform: its downloads, and its grade sheets."""

@@ -1,0 +1,1 @@
+"""What people read. Codes and findings become sentences here, and no sooner."""

@@ -1,0 +1,29 @@
+"""Fills in the HTML templates. Everything is escaped unless it passed through `markdown`."""
+
+from functools import cache
+from typing import Any
+
+from jinja2 import Environment, PackageLoader, StrictUndefined
+from markupsafe import Markup
+
+from ..model.cells import Output
+from .markup import as_raw_block, to_html
+
+
+@cache
+def _environment() -> Environment:
+    environment = Environment(
+        loader=PackageLoader("statlabs.pages"), autoescape=True, undefined=StrictUndefined
+    )
+    environment.filters["markdown"] = lambda text: Markup(to_html(text))
+    environment.filters["points"] = lambda value: f"{round(value, 2):g}"
+    return environment
+
+
+def render(template: str, **values: Any) -> bytes:
+    return _environment().get_template(template).render(**values).encode()
+
+
+def marking_aid(rubric: str, model: str, outputs: list[Output]) -> str:
+    page = render("marking-aid.html", rubric=rubric, model=model, outputs=outputs)
+    return as_raw_block(page.decode())

@@ -1,0 +1,62 @@
+"""Where each lab stands, and the next step for it."""
+
+from collections import Counter
+from collections.abc import Iterator
+
+from ..building.key import is_stale
+from ..model.standing import State
+from ..model.times import show_time
+from ..store.course import Course
+from ..store.gradebook import Gradebook
+from ..store.keys import load_key
+from ..term.standing import standings
+from .summaries import earlier_grader_lines, review_lines, review_step
+
+NEXT_STEPS = {
+    State.UNGRADED: "statlabs grade {lab}",
+    State.STALE: "statlabs grade {lab}",
+    State.HELD: "statlabs settle {lab} STUDENT --use FILE (or --score N)",
+    State.REVIEW: review_step("{lab}"),
+    State.UNMARKED: "statlabs lab, then Nbgrader > Formgrader > Manual Grading",
+    State.LATE: "statlabs settle {lab} STUDENT --handed-in TIME",
+    State.GRADED: "statlabs feedback {lab}, then statlabs export {lab}",
+    State.SETTLED: "statlabs feedback {lab}, then statlabs export {lab}",
+}
+
+
+def status_lines(course: Course, labs: list[str], list_students: bool) -> Iterator[str]:
+    with Gradebook(course) as book:
+        for lab in labs:
+            yield from _lab_lines(course, book, lab, list_students)
+
+
+def _lab_lines(course: Course, book: Gradebook, lab: str, list_students: bool) -> Iterator[str]:
+    versions = course.versions(lab)
+    if not versions:
+        yield f"{lab}: not released here. Next: statlabs release {lab}"
+        return
+    yield f"{lab}:"
+    step, has_keys = "", all(course.key(version).exists() for version in versions)
+    for version in versions:
+        due, handed_in = book.due(version), len(course.students_who_submitted(version))
+        when = f"due {show_time(due, course.settings.timezone)}" if due else "no due date"
+        state = "released"
+        if not course.key(version).exists():
+            state, step = "KEY MISSING", "copy keys/ from whoever released it"
+        elif is_stale(course, load_key(course, version)):
+            state, step = "STALE (the master has changed)", step or f"statlabs release {lab}"
+        yield f"  {version}: {state}, {when}, {handed_in} handed in"
+    found = standings(course, book, lab) if has_keys else []
+    states = Counter(standing.state for standing in found)
+    if states.keys() - {State.MISSING}:
+        yield "  " + ", ".join(f"{count} {state}" for state, count in states.most_common())
+        for s in found:
+            if s.state in (State.HELD, State.LATE) or (list_students and not s.state.has_grade):
+                yield f"    {s.state} {s.student}: {s.reason}"
+        yield from review_lines(found)
+        yield from earlier_grader_lines(found)
+        if unconfined := sum(standing.ran_unconfined for standing in found):
+            yield f"  {unconfined} ran UNCONFINED"
+    steps = [text for state, text in NEXT_STEPS.items() if state in states]
+    step = step or next(iter(steps), "post the zip in out/; later, statlabs collect {lab} PATH")
+    yield f"  Next: {step.format(lab=lab)}"

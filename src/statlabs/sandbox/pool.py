@@ -1,0 +1,54 @@
+"""A pool of warm workers, confined unless the course has opted out where that is impossible."""
+
+import queue
+from pathlib import Path
+
+from ..model.errors import Refusal
+from ..model.limits import Limits
+from . import confine
+from .events import Run
+from .job import Job
+from .runner import Runner
+from .selftest import prove_confinement
+
+WAYS_ON = """\
+Students' code cannot be confined here: {reason}. Nothing was graded. Either
+  - grade on Linux 6.2 or later (a server, a virtual machine or WSL 2), or
+  - set c.Statlabs.allow_unconfined = True in nbgrader_config.py. Students' code then runs with
+    all of your rights, and each result records that it did."""
+
+
+class Pool:
+    def __init__(
+        self, size: int, imports: str, limits: Limits, hidden: list[Path], allow_unconfined: bool
+    ) -> None:
+        reason = confine.why_unavailable()
+        if reason and not allow_unconfined:
+            raise Refusal(WAYS_ON.format(reason=reason))
+        self.confined = not reason
+        self.runners = [Runner(imports, limits, hidden, self.confined) for _ in range(size)]
+        self.idle: queue.Queue[Runner] = queue.Queue()
+        for runner in self.runners:
+            self.idle.put(runner)
+
+    def close(self) -> None:
+        self.stop()
+        for runner in self.runners:
+            runner.close()
+
+    def stop(self) -> None:
+        for runner in self.runners:
+            runner.stop()
+
+    def self_test(self, keys: Path) -> None:
+        if self.confined:
+            prove_confinement(self.runners[0], keys)
+
+    def run(self, job: Job, questions: str, files: dict[str, bytes]) -> Run:
+        runner = self.idle.get()
+        try:
+            run = runner.run(job, questions, files)
+            # The system's out-of-memory killer may have chosen an innocent process.
+            return runner.run(job, questions, files) if run.killed_from_outside else run
+        finally:
+            self.idle.put(runner)

@@ -1,0 +1,144 @@
+"""A course folder: its settings, its labs and where everything lives."""
+
+import secrets
+import shutil
+from collections.abc import Iterator
+from contextlib import contextmanager
+from importlib import metadata
+from pathlib import Path
+
+from ..model.errors import Refusal
+from .files import write_whole
+from .settings import read_settings
+
+CONFIG = "nbgrader_config.py"
+TEMPLATE_PARTS = ("source", "data", "release", CONFIG, ".gitignore")
+
+
+class Course:
+    def __init__(self, root: Path) -> None:
+        from traitlets.config.loader import PyFileConfigLoader
+
+        self.root = root.resolve()
+        try:
+            config = PyFileConfigLoader(CONFIG, path=str(self.root)).load_config()
+        except Exception as error:
+            raise Refusal(f"{self.root / CONFIG} is broken: {error!r}") from error
+        self.settings = read_settings(config)
+        self.id: str = config.CourseDirectory.get("course_id", "default_course")
+        self.db_url: str = config.CourseDirectory.get(
+            "db_url", f"sqlite:///{self.root}/gradebook.db"
+        )
+        self.data = self.root / "data"
+        self.out = self.root / "out"
+
+    @classmethod
+    def here(cls) -> "Course":
+        for folder in (Path.cwd(), *Path.cwd().parents):
+            if (folder / CONFIG).exists():
+                return cls(folder)
+        raise Refusal(
+            f"There is no {CONFIG} here. Go to a course folder, or run statlabs init DIR."
+        )
+
+    def labs(self) -> list[str]:
+        masters = self.root.glob("source/*/*.ipynb")
+        return sorted(path.stem for path in masters if path.stem == path.parent.name)
+
+    def lab_of(self, name: str) -> str:
+        """The lab meant by a lab's name, a version's name or an unambiguous part of one."""
+        labs = self.labs()
+        if owners := [lab for lab in labs if f"{name}-".startswith(f"{lab}-")]:
+            return max(owners, key=len)
+        similar = [lab for lab in labs if name.casefold() in lab.casefold()]
+        if len(similar) != 1:
+            raise Refusal(f"Which lab is {name!r}? Choose from: {', '.join(similar or labs)}.")
+        return similar[0]
+
+    def versions(self, lab: str) -> list[str]:
+        """The assignments of a lab that have been released here or handed in."""
+        names = {path.stem.removesuffix(".json") for path in self.root.glob(f"keys/{lab}*.json.gz")}
+        names |= {path.name for path in self.root.glob(f"submitted/*/{lab}*")}
+        return sorted(n for n in names if f"{n}-".startswith(f"{lab}-") and self.lab_of(n) == lab)
+
+    def version_of(self, name: str) -> str:
+        """B for 05-ridge-B, and nothing for a name that means the lab itself."""
+        prefix = f"{self.lab_of(name)}-"
+        return name.removeprefix(prefix) if name.startswith(prefix) else ""
+
+    def full_name(self, name: str) -> str:
+        return name if self.version_of(name) else self.lab_of(name)
+
+    def assignments(self, name: str) -> list[str]:
+        """Every version of the lab named, or just the version named."""
+        if self.version_of(name):
+            return [name]
+        return self.versions(lab := self.lab_of(name)) or [lab]
+
+    def master(self, lab: str) -> Path:
+        return self.root / "source" / lab / f"{lab}.ipynb"
+
+    def release(self, assignment: str) -> Path:
+        return self.root / "release" / assignment
+
+    def key(self, assignment: str) -> Path:
+        return self.root / "keys" / f"{assignment}.json.gz"
+
+    def folder(self, stage: str, student: str, assignment: str) -> Path:
+        """A student's folder under submitted, settled, autograded or feedback."""
+        return self.root / stage / student / assignment
+
+    def graded_notebook(self, student: str, assignment: str) -> Path:
+        return self.folder("autograded", student, assignment) / f"{assignment}.ipynb"
+
+    def picture(self, student: str, assignment: str, file_name: str) -> Path:
+        return self.folder("autograded", student, assignment) / "pictures" / file_name
+
+    def students_who_submitted(self, assignment: str) -> list[str]:
+        folders = self.root.glob(f"submitted/*/{assignment}")
+        return sorted(path.parent.name for path in folders if not path.parent.name.startswith("."))
+
+    def secret(self) -> str:
+        path = self.root / "keys" / "secret"
+        if not path.exists():
+            write_whole(path, secrets.token_hex(32).encode(), 0o660)
+        return path.read_text().strip()
+
+    @contextmanager
+    def locked(self) -> Iterator[None]:
+        from filelock import FileLock, Timeout
+
+        lock = FileLock(self.root / ".statlabs.lock", blocking=False)
+        try:
+            lock.acquire()
+        except Timeout:
+            raise Refusal("Another command is changing this course. Wait for it to end.") from None
+        try:
+            yield
+        finally:
+            lock.release()
+
+
+def template() -> Path:
+    """The course that came with this package: a wheel's shared data, or the checkout."""
+    for file in metadata.files("statlabs") or []:
+        if file.name == CONFIG and not (checkout() / CONFIG).exists():
+            return Path(file.locate()).resolve().parent
+    return checkout()
+
+
+def checkout() -> Path:
+    return Path(__file__).resolve().parents[3]
+
+
+def new_course(root: Path) -> Course:
+    if root.exists() and any(root.iterdir()):
+        raise Refusal(f"{root} is not empty. Name a new folder.")
+    root.mkdir(parents=True, exist_ok=True)
+    origin, litter = template(), shutil.ignore_patterns(".*", "__pycache__")
+    for part in TEMPLATE_PARTS:
+        if (origin / part).is_dir():
+            shutil.copytree(origin / part, root / part, ignore=litter)
+        else:
+            shutil.copyfile(origin / part, root / part)
+    return Course(root)

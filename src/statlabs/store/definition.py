@@ -1,0 +1,89 @@
+"""Makes the gradebook's cells those of a handout, keeping submissions and manual marks."""
+
+import json
+from collections import defaultdict
+from typing import Any
+
+from ..model.cells import Cell
+from ..model.decisions import Shelf, ShelvedMark
+from .database import nbgrader_api
+from .gradebook import Gradebook
+
+# With our configuration broken, stock autograding asks for this kernel and so runs nothing.
+NO_STOCK_KERNEL = json.dumps(
+    {"display_name": "statlabs", "language": "python", "name": "repair-nbgrader_config.py"}
+)
+
+
+def define(book: Gradebook, assignment: str, cells: list[Cell]) -> None:
+    row = book.nbgrader.update_or_create_assignment(assignment)
+    notebook = next(iter(row.notebooks), None)
+    notebook = notebook or nbgrader_api().Notebook(name=assignment, assignment=row)
+    notebook.kernelspec = NO_STOCK_KERNEL
+    book.database.session.add(notebook)
+    definition = _Definition(book, notebook, defaultdict(Shelf, book.notes.read(Shelf, assignment)))
+    definition.set_points([cell for cell in cells if cell.role.has_points])
+    definition.set_comment_boxes({cell.id for cell in cells if cell.role.is_answered})
+    for student, shelf in definition.shelves.items():
+        book.notes.write(assignment, student, shelf)
+    book.commit()
+
+
+def _shelved(grade: Any) -> ShelvedMark:
+    manual, points = grade.manual_score, grade.cell.max_score
+    share = None if manual is None else manual / (points or 1)
+    return ShelvedMark(share, grade.extra_credit, grade.needs_manual_grade)
+
+
+def _restore(grade: Any, kept: ShelvedMark, points: float) -> None:
+    grade.manual_score = None if kept.share is None else kept.share * points
+    grade.extra_credit, grade.needs_manual_grade = kept.extra, kept.needs_marking
+
+
+class _Definition:
+    def __init__(self, book: Gradebook, notebook: Any, shelves: dict[str, Shelf]) -> None:
+        self.api, self.session = nbgrader_api(), book.database.session
+        self.notebook, self.shelves = notebook, shelves
+
+    def set_points(self, cells: list[Cell]) -> None:
+        stored = {row.name: row for row in self.notebook.grade_cells}
+        for cell in cells:
+            if (row := stored.pop(cell.id, None)) is None:
+                self._add_graded(cell)
+            elif row.max_score != cell.points:
+                self._rescale(row, cell.points)
+        for row in stored.values():
+            for grade in row.grades:
+                self.shelves[grade.student.id].marks[row.name] = _shelved(grade)
+                self.session.delete(grade)
+            self.session.delete(row)
+
+    def _add_graded(self, cell: Cell) -> None:
+        cell_type = "markdown" if cell.role.is_prose else "code"
+        row = self.api.GradeCell(name=cell.id, max_score=cell.points, cell_type=cell_type)
+        row.notebook = self.notebook
+        self.session.add(row)
+        for paper in self.notebook.submissions:
+            kept = self.shelves[paper.student.id].marks.pop(cell.id, ShelvedMark())
+            self.session.add(grade := self.api.Grade(cell=row, notebook=paper))
+            _restore(grade, kept, cell.points)
+
+    def _rescale(self, row: Any, points: float) -> None:
+        for grade in row.grades:
+            _restore(grade, _shelved(grade), points)
+            if grade.auto_score:
+                grade.auto_score *= points / row.max_score
+        row.max_score = points
+
+    def set_comment_boxes(self, names: set[str]) -> None:
+        stored = {row.name: row for row in self.notebook.solution_cells}
+        for name in names - stored.keys():
+            self.session.add(row := self.api.SolutionCell(name=name, notebook=self.notebook))
+            for paper in self.notebook.submissions:
+                text = self.shelves[paper.student.id].comments.pop(name, None)
+                self.session.add(self.api.Comment(cell=row, notebook=paper, manual_comment=text))
+        for name in stored.keys() - names:
+            for comment in stored[name].comments:
+                self.shelves[comment.student.id].comments[name] = comment.manual_comment
+                self.session.delete(comment)
+            self.session.delete(stored[name])
