@@ -8,8 +8,9 @@ from hypothesis import strategies as st
 from traitlets.config import Config
 
 from statlabs.grading.align import in_order
-from statlabs.lms.download import sort_files
-from statlabs.lms.sheets import read_sheet, to_csv
+from statlabs.lms.platform import Download, Lab
+from statlabs.lms.platforms import platform_of, read_sheet
+from statlabs.lms.table import Table, as_text, to_csv
 from statlabs.model.errors import Refusal
 from statlabs.model.names import names_in
 from statlabs.model.times import parse_time
@@ -30,6 +31,13 @@ PACIFIC = "America/Los_Angeles"
         ("2027-07-01", PACIFIC, "2027-07-02 06:59:59"),
         ("2027/3/4 17:00", "Asia/Taipei", "2027-03-04 09:00:59"),
         ("4 March 2027 5pm", "UTC", "2027-03-04 17:00:59"),
+        ("4 March 2027 5 p.m.", "UTC", "2027-03-04 17:00:59"),
+        ("4 March 2027, 12 A.M.", "UTC", "2027-03-04 00:00:59"),
+        ("4 March 2027 5.30pm", "UTC", "2027-03-04 17:30:59"),
+        ("2027-03-04 17h", "UTC", "2027-03-04 17:00:59"),
+        ("2027年 03月 1日(週一) 22:15", "Asia/Taipei", "2027-03-01 14:15:59"),
+        ("2027年3月1日 星期一 下午 10:15", "Asia/Taipei", "2027-03-01 14:15:59"),
+        ("Monday, 1 March 2027 22:10:05 o'clock GMT", PACIFIC, "2027-03-01 22:10:05"),
         ("March 4, 2027, 5:30 pm", "UTC", "2027-03-04 17:30:59"),
         ("25/12/2027 09:00", "UTC", "2027-12-25 09:00:59"),
         ("2027-11-07 01:30 PST", PACIFIC, "2027-11-07 09:30:59"),
@@ -47,6 +55,7 @@ def test_deadlines(written, zone, utc):
         ("01/02/2027 10:00", "day and month"),
         ("Friday 23:59", "incomplete"),
         ("2027-11-07 01:30", "change of the clocks"),
+        ("2027-03-04 17", "no minutes"),
         ("soon", "cannot be read"),
     ],
 )
@@ -66,6 +75,11 @@ def test_any_offset_is_read_rightly(moment, quarter_hours):
 def test_days_late_count_from_the_deadline_once_grace_is_over(minutes, days):
     due = datetime(2027, 3, 1)
     assert lateness(15, due, due + timedelta(minutes=minutes), None, False).days == days
+
+
+def test_a_deadlines_last_second_is_on_time():
+    due = datetime(2027, 3, 1, 23, 59, 59)
+    assert lateness(0, due, due + timedelta(seconds=0.9), None, False).days == 0
 
 
 @pytest.mark.parametrize(
@@ -97,14 +111,15 @@ def test_rosters_as_people_save_them(tmp_path_factory, delimiter, heading, top, 
     csv.writer(text, delimiter=delimiter, lineterminator=line_end).writerows(rows)
     path = tmp_path_factory.getbasetemp() / "roster.csv"
     path.write_bytes((top + text.getvalue()).encode())
-    assert [[person.ids[0], person.name] for person in read_sheet(path).people()] == people
+    assert [[row.person.ids[0].value, row.person.name] for row in read_sheet(path).rows] == people
 
 
 @pytest.mark.parametrize(
     ("content", "cause"),
     [
         ("id,name\n1,林".encode("big5"), "not UTF-8"),
-        (b"name,email\na,b", "no column of student ids"),
+        (b"name,phone\na,b", "no column of student ids"),
+        (b"id,name\n", "lists no students"),
         (b"id,name\n1,Smith, Jr.", "Quote its commas"),
         (b"id,version\n1,A\n1,B", "two different rows"),
         (b"id,name\n1.14E+08,a", "rounded"),
@@ -113,7 +128,7 @@ def test_rosters_as_people_save_them(tmp_path_factory, delimiter, heading, top, 
 def test_doubtful_rosters_are_refused_with_the_cause(tmp_path, content, cause):
     (tmp_path / "roster.csv").write_bytes(content)
     with pytest.raises(Refusal, match=cause):
-        read_sheet(tmp_path / "roster.csv").people()
+        read_sheet(tmp_path / "roster.csv")
 
 
 def test_sheets_that_passed_through_other_programs(tmp_path):
@@ -121,13 +136,24 @@ def test_sheets_that_passed_through_other_programs(tmp_path):
         "Identifier,ID number,Last modified（submission）\nParticipant 5,42.0,2027-01-02 10:00\n---"
     )
     (tmp_path / "sheet.csv").write_text(text, "utf-8")
-    (person,) = read_sheet(tmp_path / "sheet.csv").people()
-    assert (person.ids, person.handed_in) == (["42", "5"], "2027-01-02 10:00")
+    (row,) = read_sheet(tmp_path / "sheet.csv").rows
+    assert list(map(str, row.person.ids)) == ["number:42", "participant:5"]
+    assert row.handed_in == "2027-01-02 10:00"
+
+
+@pytest.mark.parametrize("written", ["1,000.00", "1.000,00", "1 000,00", "1000", "1'000.0"])
+def test_a_maximum_in_any_locale(written):
+    assert Table("sheet.csv", ",", "", [], []).number(written) == 1000
+
+
+def test_a_maximum_with_two_readings_is_refused():
+    with pytest.raises(Refusal, match="thousands"):
+        Table("sheet.csv", ",", "", [], []).number("1,000")
 
 
 def test_cells_stay_text():
     row = ["=1+1", "@SUM(A1)", "+x", "-2+3", "-", "-1.5", "007", "Smith, Jr."]
-    assert to_csv([row]) == "'=1+1,'@SUM(A1),'+x,'-2+3,-,-1.5,007,\"Smith, Jr.\"\r\n"
+    assert to_csv([map(as_text, row)]) == "'=1+1,'@SUM(A1),'+x,'-2+3,-,-1.5,007,\"Smith, Jr.\"\r\n"
 
 
 @pytest.mark.parametrize(
@@ -141,19 +167,18 @@ def test_cells_stay_text():
         ("A B_5521_assignsubmission_file/x/r.ipynb", "moodle", "5521", "x/r.ipynb", None),
         ("A B_5521_assignsubmission_file_/r.ipynb", "moodle", "5521", "r.ipynb", None),
         ("參與者_5521_assignsubmission_file_r.ipynb", "moodle", "5521", "r.ipynb", None),
-        ("HW4_1140217_2_name.ipynb", "", "HW4_1140217_2_name", "HW4_1140217_2_name.ipynb", None),
-        ("007 (1).ipynb", "", "007", "007 (1).ipynb", None),
+        ("HW4_1140217_2_name.ipynb", "plain", "1140217", "HW4_1140217_2_name.ipynb", None),
+        ("ash_ann501_question_7001_9001_r.ipynb", "canvas", "501", "r.ipynb", None),
+        ("lab_5_1140217_ann.ipynb", "plain", "1140217", "lab_5_1140217_ann.ipynb", None),
+        ("Lab_ann_attempt_2027-03-01-22-15-07_r.ipynb", "blackboard", "ann", "r.ipynb", None),
+        ("007 (1).ipynb", "plain", "007", "007 (1).ipynb", None),
     ],
 )
 def test_names_in_downloads(entry, lms, who, file, late):
-    (bundle,), strays = sort_files({entry: bytes}, zipped=True)
-    assert (bundle.lms, bundle.who, [*bundle.files], bundle.late, strays) == (
-        lms,
-        who,
-        [file],
-        late,
-        [],
-    )
+    download = Download({entry: bytes}, Lab("05-ridge"), None, zipped=True)
+    (bundle,), strays = platform_of(download).hand_ins(download)
+    assert (bundle.origin.lms, [known.value for known in bundle.ids]) == (lms, [who])
+    assert ([*bundle.files], bundle.late, strays) == ([file], late, [])
 
 
 @given(st.lists(st.none() | st.integers(0, 12), max_size=14))

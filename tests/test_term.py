@@ -18,20 +18,23 @@ from support import (
     mark_by_hand,
     read_csv,
     replace_in_master,
-    run,
     standing_of,
     text,
 )
+from ta import statlabs
 
 from statlabs.apps.grading import grade
 from statlabs.apps.simulate import Simulator
 from statlabs.building.release import release_all
-from statlabs.lms import download
+from statlabs.lms import archive as archives
 from statlabs.model.errors import Refusal
+from statlabs.model.notices import Unplaced
+from statlabs.model.remarks import Remark
 from statlabs.pages.feedback import write_feedback
 from statlabs.pages.report import item_statistics
 from statlabs.store.gradebook import Gradebook
 from statlabs.term.collect import collect
+from statlabs.term.filing import Filed
 
 A, B = LAB, f"{LAB}-B"
 HALF = {"penalty-scale": "ElasticNet's conversion reused"}  # half of one point
@@ -48,16 +51,13 @@ Student,ID,SIS User ID,SIS Login ID,Section,Lasso lab (70214),Ridge lab (70215),
 """
 
 
-def statlabs(course, *arguments, status=0):
-    return run(course, "statlabs", *arguments, status=status)
-
-
 def accept_two_more_answers(notebook):
     insert(notebook, "units", code_cell('lab.also_accept("c")\nunits_choice = "c"'))
     mistake = next(c for c in notebook["cells"] if "ElasticNet's conversion reused" in text(c))
     mistake["source"] = 'lab.also_accept("ElasticNet")\n' + text(mistake).split("\n)\n")[1]
 
 
+@pytest.mark.thorough
 @pytest.mark.confined
 def test_a_term_on_canvas(course):
     course = configure(course, timezone="Asia/Taipei", grace_minutes=10, penalty_per_day=0.125)
@@ -124,7 +124,9 @@ def test_a_term_on_canvas(course):
 
     assert "B105's extension runs until 2099" in statlabs(course, "feedback", LAB)
     pages = zipfile.ZipFile(course.out / f"{LAB}-feedback.zip")
-    page = pages.read("smithjr_LATE_102_9002_feedback.html").decode()
+    notebook = pages.read("smithjr_LATE_102_9002_feedback.ipynb").decode()
+    page = (course.folder("feedback", "B102", A) / f"{A}.html").read_text("utf-8")
+    assert "17 of 24" in notebook and "2 days late" in notebook and "<script" not in notebook
     assert "17 of 24" in page and "2 days late" in page and "&lt;script&gt;" in page
     assert "One point for each" not in page and "<script" not in page
     statlabs(course, "report", LAB)
@@ -169,20 +171,21 @@ def test_a_term_on_moodle_with_versions_assigned_by_roster(course):
         return [row["Grade"] for row in read_csv(course.root / "up.csv", ";")]
 
     statlabs(course, *export, "--auto-only")
-    assert grades() == ["20.50", "15.75", "21.00", ""]
+    assert grades() == ["20.50", "15.75", "21.00", "5,00"]
     for student in ("s1", "s2"):
         mark_by_hand(course, student, "report", 3, assignment=B)
     assert "unmarked (to mark in Formgrader: report): s3" in statlabs(course, *export, status=3)
-    assert grades() == ["23.50", "18.00", "", ""]
+    assert grades() == ["23.50", "18.00", "", "5,00"]
     statlabs(course, "extend", LAB, "s2", "2026-10-07")
     mark_by_hand(course, "s3", "report", 0, assignment=B)
     statlabs(course, *export)
-    assert grades() == ["23.50", "24.00", "21.00", ""]
+    assert grades() == ["23.50", "24.00", "21.00", "5,00"]
     statlabs(course, "feedback", LAB)
     names = zipfile.ZipFile(course.out / f"{LAB}-feedback.zip").namelist()
     assert "Sample One_51_assignsubmission_file/feedback.html" in names and len(names) == 3
 
 
+@pytest.mark.thorough
 @pytest.mark.confined
 def test_points_change_and_questions_come_and_go_under_manual_marks(course):
     simulator, original = Simulator(course, LAB), course.master(LAB).read_bytes()
@@ -219,6 +222,7 @@ def test_points_change_and_questions_come_and_go_under_manual_marks(course):
     assert standing_of(course)["shorter"].total == 20
 
 
+@pytest.mark.thorough
 @pytest.mark.confined
 def test_feedback_and_report_tell_what_happened_and_no_graded_value(course):
     simulator = Simulator(course, LAB)
@@ -259,13 +263,17 @@ def test_a_folder_is_collected_by_student_id(course, simulator, tmp_path):
     (tmp_path / "in/B4.ipynb").symlink_to(course.master(LAB))
     (tmp_path / "roster.csv").write_text("Student ID\n007\nB2\nB3\nB4\n")
     report = collect(course, LAB, tmp_path / "in", tmp_path / "roster.csv")
-    assert (sorted(report.new), report.missing) == (["007", "B2", "B3"], ["B4"])
-    assert report.unplaced == ["'B4.ipynb' is a link", "'zz' ('zz.ipynb') is not on the roster"]
+    assert (sorted(report.filed[Filed.NEW]), report.missing) == (["007", "B2", "B3"], ["B4"])
+    assert report.unplaced == [
+        Remark(Unplaced.LINK, ("B4.ipynb",)),
+        Remark(Unplaced.NOT_LISTED, ("zz", "zz.ipynb")),
+    ]
     assert len(contents(course.root / "submitted/B2")) == 2
 
     (tmp_path / "in/007.ipynb").write_text(json.dumps(simulator.paper("blank").notebook))
     again = collect(course, LAB, tmp_path / "in", tmp_path / "roster.csv")
-    assert (again.resubmitted, sorted(again.unchanged)) == (["007"], ["B2", "B3"])
+    assert again.filed[Filed.RESUBMITTED] == ["007"]
+    assert sorted(again.filed[Filed.UNCHANGED]) == ["B2", "B3"]
 
 
 def link_entry():
@@ -285,7 +293,7 @@ def link_entry():
     ],
 )
 def test_unsafe_archives_are_refused_whole(course, tmp_path, monkeypatch, entry, size, cause):
-    monkeypatch.setattr(download, "LARGEST_FILE", 1000)
+    monkeypatch.setattr(archives, "LARGEST_FILE", 1000)
     archive = make_zip(tmp_path / "bad.zip", {"a.ipynb": b"{}", entry: bytes(size)})
     with pytest.raises(Refusal, match=cause):
         collect(course, LAB, archive)

@@ -6,17 +6,19 @@ from dataclasses import dataclass
 
 from ..grading.batch import Batch
 from ..grading.record import Summary
+from ..model.remarks import Remark
 from ..model.standing import Standing
 from ..pages.marked import marked_notebook
-from ..pages.summaries import review_lines, review_step, summary_lines
+from ..pages.summaries import note_lines, review_lines, review_step, summary_lines
 from ..store.course import Course
-from ..term.standing import changing, standings
+from ..term.standing import changing, lapses, standings
 
 
 @dataclass
 class GradingRun:
     summaries: list[Summary]
     in_review: list[Standing]
+    lapsed: list[Remark]
 
     @property
     def held(self) -> list[str]:
@@ -29,7 +31,7 @@ class GradingRun:
                 *review_lines(self.in_review),
                 f"  Next: {review_step(self.in_review[0].lab)}",
             ]
-        return lines
+        return [*lines, *note_lines(self.lapsed)]
 
 
 def grade(
@@ -44,4 +46,4 @@ def grade(
         summaries = Batch(course, book, marked_notebook, workers, force, only).grade(assignments)
         found = [standing for name in assignments for standing in standings(course, book, name)]
     waiting = {(s.lab, s.student): s for s in found if s.reviews and only(s.student)}
-    return GradingRun(summaries, list(waiting.values()))
+    return GradingRun(summaries, list(waiting.values()), list(dict.fromkeys(lapses(found))))

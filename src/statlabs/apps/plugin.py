@@ -92,7 +92,7 @@ class Export(ExportPlugin):
     def export(self, gradebook: Any) -> None:
         from ..store.files import write_whole
         from ..store.gradebook import Gradebook
-        from ..term.export import plain_csv
+        from ..term.export import cautions, plain_csv
         from ..term.standing import standings
 
         try:
@@ -100,6 +100,8 @@ class Export(ExportPlugin):
             names = self.assignment or [lab for lab in course.labs() if course.versions(lab)]
             with Gradebook(course) as book:
                 found = [s for name in names for s in standings(course, book, str(name))]
+                for note in cautions(course, book, found, penalise=True):
+                    self.log.warning("%s", note)
         except Refusal as reason:
             self.parent.fail("%s", reason)
         found = [s for s in found if not self.student or s.student in map(str, self.student)]

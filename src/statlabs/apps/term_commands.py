@@ -1,27 +1,49 @@
 """The commands that take work in, decide about it, and send grades and feedback back."""
 
+import math
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from ..model.errors import Refusal
+from ..model.handin import Lms
+from ..model.notices import Notice, about, needs_a_ta
 from ..store.course import Course
 from ..store.files import write_whole
 from .common import NEEDS_A_TA, out_file, print_lines, standings_on
 
-if TYPE_CHECKING:
-    from ..model.standing import Standing
 
-
-def collect(name: str, path: Path, roster: Path | None) -> int:
-    from ..term.collect import collect
+def roster(sheet: Path | None, same: list[str] | None) -> int:
+    from ..pages.summaries import note_lines, roster_lines
+    from ..term.roster import Roster
+    from ..term.sheets import people_for_the_course
+    from ..term.standing import changing
 
     course = Course.here()
-    report = collect(course, name, path, roster)
-    print_lines([*report.lines(), f"Next: statlabs grade {course.lab_of(name)}"])
-    return NEEDS_A_TA if report.unplaced else 0
+    people = people_for_the_course(sheet) if sheet else []
+    with changing(course, []) as book:
+        known = Roster(course, book)
+        if same:
+            known.same(*same)
+        known.take_in(people, listed=True)
+    print_lines([*roster_lines(known.students.values()), *note_lines(known.notes)])
+    if not known.students:
+        print("No students yet. Enrol them with statlabs roster CSV, or collect with --roster.")
+    return NEEDS_A_TA if needs_a_ta(known.notes) else 0
 
 
-def review(name: str, case: str | None, student: str | None, accept: bool, reject: bool) -> int:
+def collect(name: str, path: Path, roster: Path | None, **told: Any) -> int:
+    from ..pages.summaries import collected_lines
+    from ..term.collect import Told, collect
+
+    course = Course.here()
+    report = collect(course, name, path, roster, Told(**told))
+    print_lines([*collected_lines(report), f"Next: statlabs grade {course.lab_of(name)}"])
+    return NEEDS_A_TA if needs_a_ta(report.unplaced + report.notes) else 0
+
+
+def review(
+    name: str, case: str | None, student: str | None, accept: bool, reject: bool, reason: str | None
+) -> int:
     from ..pages.summaries import review_lines, review_step
     from ..term.reviews import decide_reviews
 
@@ -31,7 +53,7 @@ def review(name: str, case: str | None, student: str | None, accept: bool, rejec
             raise Refusal(
                 f"Name a case or a --student. List the cases with: statlabs review {name}"
             )
-        for who, question in decide_reviews(course, name, case, student, accept):
+        for who, question in decide_reviews(course, name, case, student, accept, reason):
             print(f"{who}: {question} {'accepted' if accept else 'stays as graded'}")
     lines = list(review_lines(standings_on(course, name)))
     print_lines(
@@ -40,96 +62,111 @@ def review(name: str, case: str | None, student: str | None, accept: bool, rejec
     return NEEDS_A_TA if lines else 0
 
 
-def settle(name: str, student: str, **decision: Any) -> int:
-    from ..term.decisions import settle
+def settle(name: str, student: str, **options: Any) -> int:
+    from ..pages.summaries import standing_line
+    from ..store.gradebook import Gradebook
+    from ..term.decisions import Settlement, settle
+    from ..term.standing import standings
 
-    if all(value is None or value is False for value in decision.values()):
-        raise Refusal("Say how, with --use, --score, --handed-in, --ignore or --undo.")
-    course = Course.here()
-    assignment = settle(course, name, student, **decision)
-    print(f"Recorded for {student}'s present hand-in of {assignment}.")
-    if decision["use"] or decision["undo"]:
+    course, how, status = Course.here(), Settlement(**options), 0
+    settled = settle(course, name, student, how)
+    if settled.assignments and (how.use or how.undo):
         from .grading import grade
 
-        run = grade(course, [assignment], only=student.__eq__)
+        run = grade(
+            course, sorted({*settled.assignments.values()}), only=settled.students.__contains__
+        )
         print_lines(run.lines())
-        return NEEDS_A_TA if run.held or run.in_review else 0
-    return 0
+        status = NEEDS_A_TA if run.held or run.in_review else 0
+    with Gradebook(course) as book:
+        found = standings(course, book, course.lab_of(name))
+    print_lines(f"Recorded. {standing_line(s)}" for s in found if s.student in settled.students)
+    if settled.teammates:
+        print(f"  Add --group to decide the same for {', '.join(settled.teammates)}.")
+    return status
 
 
-def extend(name: str, student: str, until: str) -> None:
+def extend(name: str, student: str, until: str, reason: str | None) -> None:
     from ..term.decisions import extend
 
-    print(extend(Course.here(), name, student, until))
+    print(extend(Course.here(), name, student, until, reason))
 
 
-def _handed_in(standing: "Standing") -> bool:
-    from ..model.standing import State
+def history(name: str, student: str | None) -> None:
+    from ..model.decisions import History
+    from ..pages.summaries import history_lines, note_lines
+    from ..store.gradebook import Gradebook
+    from ..term.roster import Roster
+    from ..term.standing import lapses, standings
 
-    return standing.state is not State.MISSING
-
-
-def _list_waiting(heading: str, waiting: list["Standing"]) -> int:
-    groups: dict[str, list[str]] = {}
-    for standing in waiting:
-        groups.setdefault(f"{standing.state} ({standing.reason})", []).append(standing.student)
-    print_lines(f"  {heading}, {why}: {', '.join(students)}" for why, students in groups.items())
-    return NEEDS_A_TA if any(map(_handed_in, waiting)) else 0
+    course = Course.here()
+    lab, zone = course.lab_of(name), course.settings.timezone
+    with Gradebook(course) as book:
+        only = Roster(course, book).student(student, lab).id if student else None
+        histories, found = book.notes.read(History, lab), standings(course, book, lab)
+    chosen = [who for who in sorted(histories) if only in (None, who)]
+    lines = [line for who in chosen for line in history_lines(who, histories[who], zone)]
+    lines += note_lines(lapses([s for s in found if only in (None, s.student)]))
+    print_lines(lines or ["No decision is on record."])
 
 
 def feedback(name: str, reveal: bool) -> int:
-    from ..pages.feedback import write_feedback, zip_feedback
-    from ..pages.summaries import earlier_grader_lines
+    from ..pages.feedback import write_feedback
+    from ..pages.returns import zip_feedback
+    from ..pages.summaries import earlier_grader_lines, note_lines, waiting_lines
 
     course = Course.here()
     written = write_feedback(course, course.assignments(name), reveal=reveal)
     if not (pages := written.pages):
         raise Refusal(f"Nothing is handed in for {name}.")
-    zip_feedback(path := out_file(course, name, "feedback.zip"), pages)
+    by_hand = zip_feedback(course, path := out_file(course, name, "feedback.zip"), written)
     print(f"Wrote {sum(bool(page) for _, page in pages)} pages in feedback/, and {path}")
     if written.withheld_because:
         print(f"  The concept questions' answers are left out, as {written.withheld_because}.")
         print("  Run this again afterwards, or add --reveal.")
-    print_lines(earlier_grader_lines([standing for standing, _ in pages]))
-    provisional = _list_waiting("Provisional", [s for s, page in pages if page and s.total is None])
-    return _list_waiting("No page", [s for s, page in pages if not page]) or provisional
+    found = [standing for standing, _ in pages]
+    if any(s.receipt and s.receipt.origin.lms is Lms.MOODLE for s in found):
+        print("  Upload the grades to Moodle first: these files make a worksheet out of date.")
+    print_lines([*note_lines(about(Notice.BY_HAND, by_hand)), *earlier_grader_lines(found)])
+    print_lines(
+        waiting_lines("Provisional", [s for s, page in pages if page and s.state.needs_a_ta])
+    )
+    print_lines(waiting_lines("No page", [standing for standing, page in pages if not page]))
+    return NEEDS_A_TA if any(standing.state.needs_a_ta for standing in found) else 0
 
 
 def export(
     name: str,
-    layout: str,
+    layout: str | None,
     roster: Path | None,
     column: str | None,
+    id_column: str | None,
+    out_of: float | None,
     auto_only: bool,
+    no_penalty: bool,
     output: Path | None,
 ) -> int:
-    from ..lms.sheets import read_sheet
-    from ..model.standing import Timing
-    from ..pages.summaries import earlier_grader_lines
-    from ..term.export import canvas_sheet, moodle_sheet, plain_csv
+    from ..lms.platforms import PLATFORMS, read_sheet
+    from ..pages.summaries import earlier_grader_lines, note_lines, waiting_lines
+    from ..term.export import Options, export
 
-    course, sheet = Course.here(), read_sheet(roster) if roster else None
+    course, layout = Course.here(), layout or ("sheet" if id_column else "csv")
     path = output or out_file(course, name, "grades.csv" if layout == "csv" else f"{layout}.csv")
     if roster and path.resolve() == roster.resolve():
         raise Refusal("That would overwrite the roster. Give -o another file.")
-    found = standings_on(course, name, auto_only)
-    if layout == "csv":
-        exported = plain_csv(found, course.settings.timezone, sheet)
-    elif not sheet or sheet.kind != layout:
-        raise Refusal(
-            f"Give the grade sheet that you downloaded from {layout.title()} with --roster."
-        )
-    elif layout == "canvas":
-        exported = canvas_sheet(found, sheet, course.lab_of(name), column)
-    else:
-        exported = moodle_sheet(found, sheet, column)
-    untimed = [standing for standing in found if standing.lateness.doubt is Timing.TIME_UNKNOWN]
-    if untimed and course.settings.penalty_per_day:
-        exported.notes.append(
-            f"{str(untimed[0].lateness).capitalize()}: {', '.join(s.student for s in untimed)}"
-        )
+    if layout == "sheet" and not (roster and id_column and column):
+        raise Refusal("To fill in any sheet, give it with --roster, --id-column and --column.")
+    if out_of is not None and (layout == "csv" or not 0 < out_of < math.inf):
+        raise Refusal("--out-of takes a number above 0, and is for filling in a sheet.")
+    sheet = read_sheet(roster, course.lab_of(name), id_column) if roster else None
+    if layout in list(Lms) and not (sheet and sheet.platform.lms == layout):
+        raise Refusal(f"Give --roster the sheet to fill in: {PLATFORMS[Lms(layout)].sheet_name}.")
+    options = Options(sheet, layout != "csv", column, out_of, auto_only, not no_penalty)
+    exported = export(course, name, options)
     write_whole(path, exported.text.encode())
+    print_lines([f"Wrote {path}", *note_lines(exported.notes)])
     print_lines(
-        [f"Wrote {path}", *(f"  {note}" for note in exported.notes), *earlier_grader_lines(found)]
+        [*earlier_grader_lines(exported.found), *waiting_lines("No grade", exported.blanks)]
     )
-    return _list_waiting("No grade", exported.blanks)
+    waits = any(standing.state.needs_a_ta for standing in exported.blanks)
+    return NEEDS_A_TA if waits or needs_a_ta(exported.notes) else 0

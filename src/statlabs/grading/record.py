@@ -4,7 +4,6 @@ import shutil
 from dataclasses import dataclass, field, replace
 
 from ..model.decisions import Mark
-from ..model.people import Student
 from ..model.remarks import Problem, Repair
 from ..model.result import QuestionResult, Result
 from ..store.course import Course
@@ -36,7 +35,7 @@ def save(
     result, name, student = graded.result, summary.assignment, graded.submission.student
     if before is None or (before.basis, before.grader) != (result.basis, result.grader):
         shutil.rmtree(course.folder("feedback", student, name), ignore_errors=True)
-    book.enrol(Student(student))
+    book.students.register([student])
     if result.held:
         shutil.rmtree(course.folder("autograded", student, name), ignore_errors=True)
         book.marks.revise(name, student, lambda question, mark: replace(mark, auto=None))
@@ -84,6 +83,8 @@ def _needs_a_person(
 ) -> bool:
     if mark.manual is not None:
         return mark.needs_marking or changed
+    if mark.is_by_hand and (changed or (mark.needs_marking and was and not was.review)):
+        return True  # extra credit or a comment was for another answer
     if now.review:  # one that a TA has turned down stays so, while nothing about it changes
         return mark.needs_marking or changed or was is None or was.review != now.review
     return now.score is None

@@ -1,1 +1,1 @@
-"""One file for each platform: its downloads, and its grade sheets."""
+"""One file for each platform, listed in platforms.py: its downloads, and its grade sheets."""

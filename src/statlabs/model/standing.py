@@ -5,7 +5,7 @@ from datetime import datetime
 from enum import StrEnum, auto
 
 from ..labcheck.messages import say
-from .decisions import Mark
+from .decisions import Decision, Event, Mark
 from .handin import Receipt
 from .key import Key
 from .remarks import Remark, Review
@@ -22,10 +22,15 @@ class State(StrEnum):
     STALE = auto()
     UNGRADED = auto()
     MISSING = auto()
+    EXCUSED = auto()
 
     @property
     def has_grade(self) -> bool:
         return self in (State.GRADED, State.SETTLED)
+
+    @property
+    def needs_a_ta(self) -> bool:
+        return not self.has_grade and self not in (State.MISSING, State.EXCUSED)
 
 
 class Because(StrEnum):
@@ -35,6 +40,11 @@ class Because(StrEnum):
     TWO_VERSIONS = "standing.two-versions"
     SETTLED = "standing.settled"
     NO_AUTOMATIC_PART = "standing.no-automatic-part"
+    SET_ASIDE = "standing.set-aside"
+    EXCUSED = "standing.excused"
+    TWO_RECORDS = "standing.two-records"
+    NOT_COLLECTED = "standing.not-collected"
+    SHEET_DISAGREES = "standing.sheet-disagrees"
 
 
 class Timing(StrEnum):
@@ -42,6 +52,7 @@ class Timing(StrEnum):
     FLAG_NO_DUE_DATE = "late.flag-no-due-date"
     UNREADABLE = "late.unreadable"
     TIME_UNKNOWN = "late.time-unknown"
+    CLOCK_CHANGE = "late.clock-change"
 
 
 @dataclass(frozen=True)
@@ -72,6 +83,9 @@ class Standing:
     lateness: Lateness = Lateness()
     handed_in: datetime | None = None
     deadline: datetime | None = None
+    decision: Decision = field(default_factory=lambda: Decision(""))  # the one in force
+    lapsed: Decision | None = None  # one about a hand-in that has since been replaced
+    explained: list[Event] = field(default_factory=list)  # decisions in force that have a reason
 
     @property
     def total(self) -> float | None:
@@ -107,7 +121,7 @@ class Standing:
         if self.state is State.REVIEW:
             return say("standing.review", ", ".join(r.case(q) for q, r in self.reviews.items()))
         waiting = [
-            question if mark.manual is None else say("standing.changed-answer", question)
+            say("standing.changed-answer", question) if mark.awaits_a_second_look else question
             for question, mark in self.marks.items()
             if mark.score is None
         ]

@@ -1,6 +1,7 @@
-"""Students' text, made safe to show."""
+"""Students' text, made safe to show and to compare."""
 
 import re
+import unicodedata
 
 # Colour codes and other controls would be interpreted by terminals and by nbconvert.
 CONTROLS = re.compile(r"\x1b\[[0-9;]*m|[\x00-\x08\x0b-\x1f\x7f-\x9f\ud800-\udfff]")
@@ -12,3 +13,17 @@ def plain(text: str) -> str:
 
 def counted(number: float, thing: str) -> str:
     return f"{number:g} {thing}" if number == 1 else f"{number:g} {thing}s"
+
+
+def tidy(text: str) -> str:
+    """One spelling of an id, whichever system wrote it."""
+    return unicodedata.normalize("NFC", text).replace("\xa0", " ").strip()
+
+
+def folded(text: str) -> str:
+    return tidy(text).casefold()
+
+
+def letters(text: str) -> str:
+    """A name or a heading without the case, spaces and punctuation that programs change."""
+    return re.sub(r"[\W_]", "", unicodedata.normalize("NFKC", text).casefold())

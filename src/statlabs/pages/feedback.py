@@ -1,7 +1,8 @@
-"""Writes each student's feedback page, for the exchange and as a zip for the LMS."""
+"""Writes each student's feedback page, where nbgrader's exchange will find it."""
 
+import secrets
 import shutil
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 from dataclasses import dataclass, replace
 from pathlib import Path
 
@@ -11,12 +12,12 @@ from ..building.solution import explain_options
 from ..labcheck.messages import say
 from ..model.cells import Role
 from ..model.decisions import Mark
+from ..model.handin import SECRET, TIMESTAMP
 from ..model.key import Key
 from ..model.result import Passage, QuestionResult
 from ..model.standing import Standing, State
 from ..store.course import Course
-from ..store.files import write_whole, write_zip
-from ..term.collect import RESERVED
+from ..store.files import write_folder
 from ..term.secrecy import still_open
 from ..term.standing import changing, standings
 from .messages import headline, message
@@ -38,6 +39,16 @@ class Section:
     headline: str
     message: str
     explanations: str = ""
+
+    @property
+    def mark_line(self) -> str:
+        """As Markdown."""
+        if not self.mark:
+            return ""
+        if self.mark.score is None:
+            return say("feedback.unmarked")
+        code = "feedback.mark" if self.mark.manual is None else "feedback.mark-by-hand"
+        return say(code, round(self.mark.score, 2), round(self.points, 2))
 
 
 @dataclass
@@ -77,22 +88,39 @@ def _section(
     return replace(section, explanations=explain_options(key, name))
 
 
-def _write_page(course: Course, standing: Standing, withhold: bool) -> Path:
+def sections_of(course: Course, standing: Standing, withhold: bool) -> list[Section]:
     key, result = standing.key, standing.result
-    assert key is not None
-    folder = course.folder("feedback", standing.student, key.assignment)
-    sections = [
+    if not (key and result and standing.marks):
+        return []
+    return [
         _section(course, standing, key, name, result.questions[name], withhold)
         for name in key.points
-        if result and standing.marks
     ]
-    page = folder / f"{key.assignment}.html"
-    write_whole(page, render("feedback.html", standing=standing, questions=sections))
-    for stamp in RESERVED:  # the exchange addresses feedback by these
-        origin = course.folder("submitted", standing.student, key.assignment) / stamp
-        if origin.is_file() and not origin.is_symlink():
-            shutil.copyfile(origin, folder / stamp)
-    return page
+
+
+def addressee(standing: Standing) -> str:
+    return f"{standing.name} ({standing.student})" if standing.name else standing.student
+
+
+def _exchange_files(submitted: Path) -> dict[str, bytes]:
+    """`nbgrader release_feedback` stops at a page without these, though only it can use them."""
+    files = {TIMESTAMP: b"", SECRET: secrets.token_hex(64).encode()}
+    for name in files:
+        if (submitted / name).is_file() and not (submitted / name).is_symlink():
+            files[name] = (submitted / name).read_bytes() or files[name]
+    return files
+
+
+def _write_page(course: Course, standing: Standing, assignment: str, withhold: bool) -> Path:
+    questions = sections_of(course, standing, withhold)
+    page = render("feedback.html", standing=standing, to=addressee(standing), questions=questions)
+    submitted = course.folder("submitted", standing.student, assignment)
+    names = {assignment}
+    if (submitted / SECRET).exists():  # a student fetches feedback by their notebook's name
+        names |= {notebook.stem for notebook in submitted.glob("[!.]*.ipynb")}
+    folder = course.folder("feedback", standing.student, assignment)
+    write_folder(folder, {f"{name}.html": page for name in names} | _exchange_files(submitted))
+    return folder / f"{assignment}.html"
 
 
 def write_feedback(
@@ -101,30 +129,24 @@ def write_feedback(
     only: Callable[[str], bool] = lambda student: True,
     reveal: bool = False,
 ) -> Feedback:
-    """For those who handed in one of these versions of a lab."""
+    """For those who handed in one of these versions of a lab, or have a decision and no hand-in."""
     lab = course.lab_of(assignments[0])
     with changing(course, assignments) as book:
         feedback = Feedback([], "" if reveal else still_open(course, book, lab))
-        handed_in = {s for name in assignments for s in course.students_who_submitted(name)}
+        filed = {s: v for v in course.versions(lab) for s in course.students_who_submitted(v)}
         for standing in standings(course, book, lab):
             student = standing.student
-            if standing.state is State.MISSING or student not in handed_in or not only(student):
+            version = standing.key.assignment if standing.key else filed.get(student)
+            if not only(student) or (version and version not in assignments):
                 continue
-            if standing.raw is None:
-                for version in assignments:
-                    shutil.rmtree(course.folder("feedback", student, version), ignore_errors=True)
-                feedback.pages.append((standing, None))
-            else:
-                page = _write_page(course, standing, bool(feedback.withheld_because))
-                feedback.pages.append((standing, page))
+            for name in assignments:
+                shutil.rmtree(course.folder("feedback", student, name), ignore_errors=True)
+            has_a_reason = standing.decision.ignore and standing.explained
+            if standing.state is State.MISSING and not has_a_reason:
+                continue
+            page = None
+            if standing.raw is not None or not standing.state.needs_a_ta:
+                withhold = bool(feedback.withheld_because)
+                page = _write_page(course, standing, version or assignments[0], withhold)
+            feedback.pages.append((standing, page))
     return feedback
-
-
-def zip_feedback(path: Path, pages: list[tuple[Standing, Path | None]]) -> None:
-    def entries() -> Iterator[tuple[str, bytes]]:
-        for standing, page in pages:
-            if page:
-                prefix = standing.receipt and standing.receipt.returns_as
-                yield f"{prefix or standing.student + '_'}feedback.html", page.read_bytes()
-
-    write_zip(path, entries())

@@ -9,8 +9,8 @@ from ..model.times import show_time
 from ..store.course import Course
 from ..store.gradebook import Gradebook
 from ..store.keys import load_key
-from ..term.standing import standings
-from .summaries import earlier_grader_lines, review_lines, review_step
+from ..term.standing import lapses, standings
+from .summaries import earlier_grader_lines, note_lines, review_lines, review_step
 
 NEXT_STEPS = {
     State.UNGRADED: "statlabs grade {lab}",
@@ -19,8 +19,8 @@ NEXT_STEPS = {
     State.REVIEW: review_step("{lab}"),
     State.UNMARKED: "statlabs lab, then Nbgrader > Formgrader > Manual Grading",
     State.LATE: "statlabs settle {lab} STUDENT --handed-in TIME",
-    State.GRADED: "statlabs feedback {lab}, then statlabs export {lab}",
-    State.SETTLED: "statlabs feedback {lab}, then statlabs export {lab}",
+    State.GRADED: "statlabs export {lab}, then statlabs feedback {lab}",
+    State.SETTLED: "statlabs export {lab}, then statlabs feedback {lab}",
 }
 
 
@@ -54,6 +54,7 @@ def _lab_lines(course: Course, book: Gradebook, lab: str, list_students: bool) -
             if s.state in (State.HELD, State.LATE) or (list_students and not s.state.has_grade):
                 yield f"    {s.state} {s.student}: {s.reason}"
         yield from review_lines(found)
+        yield from note_lines(lapses(found))
         yield from earlier_grader_lines(found)
         if unconfined := sum(standing.ran_unconfined for standing in found):
             yield f"  {unconfined} ran UNCONFINED"

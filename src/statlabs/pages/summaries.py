@@ -1,10 +1,16 @@
-"""What the commands print about a grading run, and about the students who still wait."""
+"""What the commands print about collecting and grading, and about the students who still wait."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 
 from ..grading.record import Summary
+from ..model.decisions import History
+from ..model.people import Student
+from ..model.remarks import Remark
 from ..model.standing import Standing, review_cases
-from ..model.text import counted
+from ..model.text import counted, plain
+from ..model.times import show_time
+from ..term.collect import Collected
+from ..term.filing import Filed
 
 
 def summary_lines(summary: Summary) -> Iterator[str]:
@@ -39,3 +45,53 @@ def earlier_grader_lines(found: list[Standing]) -> Iterator[str]:
             f"  {len(stale)} graded by an earlier statlabs. To regrade, and see whose score "
             f"moves: statlabs grade {stale[0].lab}"
         )
+
+
+def note_lines(notes: Iterable[Remark]) -> Iterator[str]:
+    return (f"  {plain(str(note))}" for note in notes)
+
+
+def collected_lines(report: Collected) -> Iterator[str]:
+    filed = report.filed
+    kinds = (Filed.NEW, Filed.RESUBMITTED, Filed.UNCHANGED)
+    yield ", ".join(f"{len(filed[kind])} {kind.name.lower()}" for kind in kinds)
+    for label, students in (
+        ("Resubmitted", filed[Filed.RESUBMITTED]),
+        ("The same files, with another time or version", filed[Filed.UPDATED]),
+        ("Skipped (unless you --replace), as a later hand-in is already here", filed[Filed.OLDER]),
+        ("Flagged late", report.late),
+        ("Missing", report.missing),
+    ):
+        if students:
+            yield f"  {label}: {', '.join(sorted(students))}"
+    yield from note_lines(report.notes)
+    yield from (f"  NOT PLACED: {plain(str(reason))}" for reason in report.unplaced)
+
+
+def waiting_lines(heading: str, waiting: list[Standing]) -> Iterator[str]:
+    groups: dict[str, list[str]] = {}
+    for standing in waiting:
+        groups.setdefault(f"{standing.state} ({standing.reason})", []).append(standing.student)
+    return (f"  {heading}, {why}: {', '.join(students)}" for why, students in groups.items())
+
+
+def standing_line(standing: Standing) -> str:
+    said = standing.reason
+    if standing.total is not None:
+        said = f"{round(standing.total, 2):g} of {standing.points:g}"
+        said += f", {standing.lateness}" if standing.penalty else ""
+    return f"{standing.student}: {standing.state} ({said})"
+
+
+def history_lines(student: str, history: History, zone: str) -> Iterator[str]:
+    yield f"{student}:"
+    for event in history.events:
+        reason = f": {event.reason}" if event.reason else ""
+        yield plain(f"  {show_time(event.when, zone)}  {event.who}  {event}{reason}")
+
+
+def roster_lines(students: Iterable[Student]) -> Iterator[str]:
+    for student in students:
+        ids = [str(known) for known in student.ids if not known.lab]
+        anonymous = f"anonymous, in {student.only_in}" if student.only_in else ""
+        yield plain("  ".join(filter(None, (student.id, student.name, anonymous, *ids))))

@@ -8,6 +8,7 @@ from importlib import metadata
 from pathlib import Path
 
 from ..model.errors import Refusal
+from .config import as_nbgrader_sees, gradebook_url, read_config
 from .files import write_whole
 from .settings import read_settings
 
@@ -17,18 +18,13 @@ TEMPLATE_PARTS = ("source", "data", "release", CONFIG, ".gitignore")
 
 class Course:
     def __init__(self, root: Path) -> None:
-        from traitlets.config.loader import PyFileConfigLoader
-
         self.root = root.resolve()
-        try:
-            config = PyFileConfigLoader(CONFIG, path=str(self.root)).load_config()
-        except Exception as error:
-            raise Refusal(f"{self.root / CONFIG} is broken: {error!r}") from error
-        self.settings = read_settings(config)
+        own = read_config(self.root / CONFIG)
+        self.settings = read_settings(own)
+        config = as_nbgrader_sees(own)
         self.id: str = config.CourseDirectory.get("course_id", "default_course")
-        self.db_url: str = config.CourseDirectory.get(
-            "db_url", f"sqlite:///{self.root}/gradebook.db"
-        )
+        self.db_url = gradebook_url(self.root, own, config)
+        self.exchange_zone: str = config.Exchange.get("timezone", "UTC")
         self.data = self.root / "data"
         self.out = self.root / "out"
 

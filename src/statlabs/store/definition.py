@@ -29,14 +29,24 @@ def define(book: Gradebook, assignment: str, cells: list[Cell]) -> None:
     book.commit()
 
 
-def _shelved(grade: Any) -> ShelvedMark:
-    manual, points = grade.manual_score, grade.cell.max_score
-    share = None if manual is None else manual / (points or 1)
-    return ShelvedMark(share, grade.extra_credit, grade.needs_manual_grade)
+def _shelved(grade: Any, earlier: ShelvedMark | None) -> ShelvedMark:
+    """A question worth 0 shows no share of its points, so `earlier` has those that it had."""
+    manual, auto, points = grade.manual_score, grade.auto_score, grade.cell.max_score
+    kept = ShelvedMark(extra=grade.extra_credit, needs_marking=grade.needs_manual_grade)
+    if points:
+        kept.share = None if manual is None else manual / points
+        kept.auto_share = None if auto is None else auto / points
+    elif earlier:
+        kept.share = None if manual is None else earlier.share
+        kept.auto_share = earlier.auto_share
+    if manual is not None and (kept.share is None or (manual and not points)):
+        kept.share, kept.needs_marking = 0, True  # marked out of 0, which says nothing of a share
+    return kept
 
 
 def _restore(grade: Any, kept: ShelvedMark, points: float) -> None:
     grade.manual_score = None if kept.share is None else kept.share * points
+    grade.auto_score = None if kept.auto_share is None else kept.auto_share * points
     grade.extra_credit, grade.needs_manual_grade = kept.extra, kept.needs_marking
 
 
@@ -54,7 +64,8 @@ class _Definition:
                 self._rescale(row, cell.points)
         for row in stored.values():
             for grade in row.grades:
-                self.shelves[grade.student.id].marks[row.name] = _shelved(grade)
+                marks = self.shelves[grade.student.id].marks
+                marks[row.name] = _shelved(grade, marks.get(row.name))
                 self.session.delete(grade)
             self.session.delete(row)
 
@@ -64,15 +75,15 @@ class _Definition:
         row.notebook = self.notebook
         self.session.add(row)
         for paper in self.notebook.submissions:
-            kept = self.shelves[paper.student.id].marks.pop(cell.id, ShelvedMark())
+            kept = self.shelves[paper.student.id].marks.get(cell.id, ShelvedMark())
             self.session.add(grade := self.api.Grade(cell=row, notebook=paper))
             _restore(grade, kept, cell.points)
 
     def _rescale(self, row: Any, points: float) -> None:
         for grade in row.grades:
-            _restore(grade, _shelved(grade), points)
-            if grade.auto_score:
-                grade.auto_score *= points / row.max_score
+            marks = self.shelves[grade.student.id].marks
+            marks[row.name] = _shelved(grade, marks.get(row.name))
+            _restore(grade, marks[row.name], points)
         row.max_score = points
 
     def set_comment_boxes(self, names: set[str]) -> None:

@@ -4,11 +4,11 @@ from datetime import datetime, timedelta
 from typing import Any, Self
 
 from ..model.errors import Refusal
-from ..model.people import Student
 from .course import Course
 from .database import Database, nbgrader_api
 from .marks import Marks
 from .notes import Notes
+from .students import Students
 
 
 class Gradebook:
@@ -17,6 +17,7 @@ class Gradebook:
     def __init__(self, course: Course) -> None:
         self.database = Database(course)
         self.notes, self.marks = Notes(self.database), Marks(self.database)
+        self.students = Students(self.database, self.notes)
 
     def __enter__(self) -> Self:
         return self
@@ -35,30 +36,16 @@ class Gradebook:
     def commit(self) -> None:
         self.database.session.commit()
 
-    def students(self) -> dict[str, Student]:
-        rows = self.database.sql("SELECT id, first_name, last_name, lms_user_id FROM student")
-        return {
-            student: Student(student, " ".join(filter(None, (first, last))), lms_user_id or "")
-            for student, first, last, lms_user_id in rows
-        }
-
-    def enrol(self, student: Student) -> None:
-        """Details that are empty here keep their stored values."""
-        session, table = self.database.session, nbgrader_api().Student
-        row = session.get(table, student.id) or table(id=student.id)
-        row.last_name = student.name or row.last_name
-        row.lms_user_id = student.lms_user_id or row.lms_user_id
-        session.add(row)
-        session.flush()
-
     def is_defined(self, assignment: str) -> bool:
         api = nbgrader_api()
         notebooks = self.database.session.query(api.Notebook).join(api.Assignment)
         return bool(notebooks.filter_by(name=assignment).count())
 
     def due(self, assignment: str) -> datetime | None:
+        """A deadline lasts to the end of its minute, though Formgrader stores the start."""
         query = self.database.session.query(nbgrader_api().Assignment.duedate)
-        return query.filter_by(name=assignment).scalar()
+        due = query.filter_by(name=assignment).scalar()
+        return due and due.replace(second=due.second or 59)
 
     def set_due(self, assignment: str, due: datetime) -> None:
         """Commits."""

@@ -4,12 +4,15 @@ import hashlib
 import os
 import time
 from collections.abc import Iterator
+from contextlib import suppress
 from dataclasses import dataclass
+from datetime import datetime
 from pathlib import Path, PurePosixPath
+from zoneinfo import ZoneInfoNotFoundError
 
 from ..model.decisions import Decision
 from ..model.errors import Refusal
-from ..model.handin import Files, HandIn
+from ..model.handin import RESERVED, TIMESTAMP, Files, HandIn
 from ..model.key import Key
 from ..model.limits import Limits
 from ..model.remarks import Problem, Unusable
@@ -79,27 +82,37 @@ def digest_of(files: Files) -> str:
     return digest.hexdigest()
 
 
-def _signature(folder: Path, limits: Limits) -> str:
-    """Changes when any file does. Empty where that cannot be promised."""
+def _signature(course: Course, folder: Path) -> str:
+    """Changes when any file does, or how it is read. Empty where that cannot be promised."""
     if _is_linked(folder):
         return ""
     found = [(name, path.lstat()) for name, path in _walk(folder)]
     if any(time.time() - max(s.st_mtime, s.st_ctime) < SETTLING_SECONDS for _, s in found):
         return ""
     facts = [(name, s.st_size, s.st_mtime_ns, s.st_ctime_ns, s.st_ino) for name, s in found]
-    return hashlib.sha256(ascii((facts, limits.notebook_mb)).encode()).hexdigest()
+    settings = course.settings.notebook_mb, course.settings.timezone, course.exchange_zone
+    return hashlib.sha256(ascii((facts, settings)).encode()).hexdigest()
 
 
-def _describe(files: Files, signature: str) -> HandIn:
-    hand_in, stamp = HandIn(digest_of(files), signature), files.get("timestamp.txt", b"")
-    if isinstance(stamp, Problem):
-        hand_in.time_unreadable = True
-    elif stamp.strip():
-        try:
-            hand_in.handed_in = parse_time(stamp.decode("utf-8-sig", errors="replace"), "UTC")
-        except Refusal:  # it does not stop grading; the penalty waits for a time
-            hand_in.time_unreadable = True
+def describe(course: Course, files: Files, signature: str = "") -> HandIn:
+    digest, stamp = digest_of(files), files.get(TIMESTAMP, b"")
+    own = {name: content for name, content in files.items() if name not in RESERVED}
+    hand_in = HandIn(digest, signature, digest if own == files else digest_of(own))
+    if isinstance(stamp, bytes) and stamp.strip():
+        hand_in.handed_in = _stamped(course, stamp.decode("utf-8-sig", errors="replace"))
+    # It does not stop grading; the penalty waits for a time.
+    hand_in.time_unreadable = not hand_in.handed_in and (
+        isinstance(stamp, Problem) or bool(stamp.strip())
+    )
     return hand_in
+
+
+def _stamped(course: Course, stamp: str) -> datetime | None:
+    """The exchange writes a zone's abbreviation, which means something only in that zone."""
+    for zone in (course.exchange_zone, course.settings.timezone):
+        with suppress(Refusal, ZoneInfoNotFoundError):
+            return parse_time(stamp, zone)
+    return None
 
 
 @dataclass
@@ -123,33 +136,34 @@ class Submissions:
         return self.course.folder(stage, student, self.key.assignment)
 
     def look(self, student: str) -> Submission:
-        signature = _signature(self._folder(student), self.limits)
+        signature = _signature(self.course, self._folder(student))
         hand_in = self.known.get(student)
         if not (hand_in and signature and hand_in.signature == signature):
-            hand_in = _describe(read_files(self._folder(student), self.limits), signature)
+            hand_in = describe(
+                self.course, read_files(self._folder(student), self.limits), signature
+            )
             if signature:
                 self.learnt[student] = hand_in
         return self._submission(student, hand_in)[0]
 
     def remember(self) -> None:
         """Store what `look` had to read, so that the next command need not. Commits."""
-        for student, hand_in in self.learnt.items():
-            self.book.notes.write(self.key.assignment, student, hand_in)
+        self.book.notes.write_all(self.key.assignment, self.learnt)
         self.book.commit()
 
     def read(self, student: str) -> tuple[Submission, Files]:
         """With the files to grade: the hand-in's, or those that a TA chose."""
-        signature = _signature(self._folder(student), self.limits)
+        signature = _signature(self.course, self._folder(student))
         files = read_files(self._folder(student), self.limits)
-        submission, chosen = self._submission(student, _describe(files, signature))
+        submission, chosen = self._submission(student, describe(self.course, files, signature))
         if signature:
             self.learnt[student] = submission.hand_in
         return submission, files if chosen is None else chosen
 
     def _submission(self, student: str, hand_in: HandIn) -> tuple[Submission, Files | None]:
         decision, graded, chosen = self.decisions.get(student), hand_in.digest, None
-        if decision is None or decision.digest != hand_in.digest:
-            decision = Decision(hand_in.digest)
+        if decision is None or not decision.is_about(hand_in):
+            decision = Decision(hand_in.content)
         if decision.use:
             chosen = read_files(self._folder(student, "settled"), self.limits)
             graded += digest_of(chosen)

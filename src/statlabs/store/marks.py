@@ -46,15 +46,18 @@ class Marks:
         paper = self.sql(f"SELECT paper.id {ONE_PAPER}", name=assignment, student=student).scalar()
         grades = self.sql(
             "SELECT grade.id, cell.name, auto_score, manual_score, extra_credit, "
-            "needs_manual_grade FROM base_cell cell "
+            "needs_manual_grade, (SELECT MAX(manual_comment) FROM base_cell box "
+            "JOIN comment ON comment.cell_id = box.id AND comment.notebook_id = paper.id "
+            "WHERE box.notebook_id = cell.notebook_id "
+            "AND box.name IN (cell.name, cell.name || '-answer')) FROM base_cell cell "
             "JOIN submitted_notebook paper ON paper.notebook_id = cell.notebook_id "
             "JOIN grade ON grade.cell_id = cell.id AND grade.notebook_id = paper.id "
             "WHERE paper.id = :paper",
             paper=paper,
         )
         rows = [
-            {"id": grade, **vars(change(name, Mark(auto, manual, extra, bool(needs_marking))))}
-            for grade, name, auto, manual, extra, needs_marking in grades.all()
+            {"id": grade, **vars(change(name, Mark(auto, manual, extra, bool(flag), note or "")))}
+            for grade, name, auto, manual, extra, flag, note in grades.all()
         ]
         if rows:
             self.sql(

@@ -9,6 +9,10 @@ from pathlib import Path
 from ..labcheck.messages import say
 from ..labcheck.stored import Json
 from ..labcheck.wording import builtin_name
+from ..model.handin import Lms, Origin
+from ..model.people import Id, IdKind, Student
+from ..model.text import letters
+from .course import Course
 
 # Format 1 quoted errors from the secret draw, and their text could hold its values.
 QUOTED_ERROR = re.compile(r"(Your code stopped:|stopped with) `(\w*)[^`]*`")
@@ -37,12 +41,49 @@ def _output(stored: Json) -> Json:
     return {"kind": "png" if mime == "image/png" else "text", "content": content}
 
 
-def upgrade_note(kind: str, format_number: int, note: Json, graded_notebook: Path) -> Json:
+def upgrade_note(
+    kind: str, format_number: int, note: Json, course: Course, student: str, assignment: str
+) -> Json:
     if format_number == 1 and kind == "result":
-        return _result(note, graded_notebook)
+        return _result(note, course.graded_notebook(student, assignment))
+    if format_number == 1 and kind == "receipt":
+        return _receipt(note, student, course.folder("submitted", student, assignment))
     if format_number == 1 and kind == "shelved":
         return _shelf(note)
     return note
+
+
+def _receipt(note: Json, student: str, folder: Path) -> Json:
+    lms, number, prefix = note["lms"], note["lms_id"], note["returns_as"]
+    label = re.sub(rf"(^|_)(LATE_)?{re.escape(number)}_.*", "", prefix) if lms else student
+    opens_as = ".html"
+    if lms == "canvas":  # the prefix was the notebook's, if there was one
+        endings = sorted(path.suffix.lower() for path in folder.glob("*"))
+        opens_as = ".ipynb" if ".ipynb" in endings else next(iter(endings), "")
+    time = note["stamp"].removesuffix(" UTC").replace(" ", "T") or None
+    return {
+        "origin": {"lms": lms or "plain", "label": label, "number": number},
+        "arrival": {"content": note["content"], "time": time, "order": note["order"]},
+        "collected": note["collected"],
+        "digest": note["digest"],
+        "late": note["late"],
+        "returns_to": {"prefix": prefix, "opens_as": opens_as} if prefix else None,
+        "earlier": [{"content": content} for content in note["earlier"]],
+    }
+
+
+def upgrade_student(student: Student, canvas_id: str, origins: list[tuple[str, Origin]]) -> Student:
+    """Format 1 kept one id of no stated kind, and the LMS's numbers only on each lab's receipt."""
+    ids = [Id(IdKind.CANVAS, canvas_id)] if canvas_id and not canvas_id.startswith("anon_") else []
+    for lab, origin in origins:
+        if origin.number.startswith("anon_"):
+            ids.append(Id(IdKind.ANONYMOUS, origin.number, lab))
+        # A folder with another name than the student's may have been a group's.
+        elif origin.lms is Lms.MOODLE and letters(student.name) in letters(origin.label):
+            ids.append(Id(IdKind.PARTICIPANT, origin.number, lab))
+    if student.id not in [known.value for known in ids]:
+        ids.append(Id(IdKind.PLAIN, student.id))
+    return Student(student.id, student.name, tuple(ids), listed=bool(student.name))
 
 
 def _shelf(note: Json) -> Json:

@@ -1,47 +1,50 @@
-"""Grades out: a plain CSV, or the TA's own Canvas or Moodle sheet filled in."""
+"""Grades out: a plain CSV, or the TA's own sheet filled in."""
 
-import re
 from dataclasses import dataclass, field
 
-from ..lms.sheets import Person, Sheet, to_csv
+from ..lms.platform import Column, Entry, Row
+from ..lms.platforms import Sheet
+from ..lms.table import as_text, to_csv
 from ..model.errors import Refusal
-from ..model.standing import Standing, State
+from ..model.notices import Notice, about
+from ..model.people import Student
+from ..model.remarks import Remark
+from ..model.standing import Standing, State, Timing
+from ..model.text import letters
 from ..model.times import show_time
-from .standing import missing
+from ..store.course import Course
+from ..store.gradebook import Gradebook
+from .crosscheck import SheetCheck
+from .roster import Roster
+from .sheets import lab_named, take_in_sheet
+from .standing import changing, extensions, lapses, standings
 
 
 @dataclass
 class Exported:
     text: str
     blanks: list[Standing] = field(default_factory=list)  # those left without a grade
-    notes: list[str] = field(default_factory=list)
+    notes: list[Remark] = field(default_factory=list)
+    found: list[Standing] = field(default_factory=list)
+
+
+@dataclass
+class Options:
+    """Those of `statlabs export`."""
+
+    sheet: Sheet | None = None
+    fill: bool = False  # or the sheet only says who is in the CSV
+    column: str | None = None
+    out_of: float | None = None
+    auto_only: bool = False
+    penalise: bool = True
 
 
 def _number(value: float | None) -> str:
     return "" if value is None else f"{round(value, 4):g}"
 
 
-def _join(found: list[Standing], sheet: Sheet) -> tuple[list[tuple[Person, Standing]], list[str]]:
-    """Each row of the sheet with its standing, and notes on hand-ins that have no row."""
-    by_id = {standing.student.casefold(): standing for standing in found}
-    by_lms_id = {s.receipt.lms_id: s for s in found if s.receipt and s.receipt.lms == sheet.kind}
-    pairs = []
-    for person in sheet.people():
-        matches = [by_lms_id.get(person.lms_id)]
-        matches += [by_id.get(alias.casefold()) for alias in person.ids if alias != person.lms_id]
-        handed_in = [s for s in matches if s and s.state is not State.MISSING]
-        absent = missing(person.ids[0], person.name)
-        pairs.append((person, next(iter(handed_in), absent)))
-    placed = {standing.student for _, standing in pairs}
-    left = [s.student for s in found if s.state is not State.MISSING and s.student not in placed]
-    return pairs, [f"Not on the sheet, so not exported: {', '.join(left)}"] * bool(left)
-
-
-def plain_csv(found: list[Standing], zone: str, roster: Sheet | None = None) -> Exported:
-    notes: list[str] = []
-    if roster:
-        pairs, notes = _join(found, roster)
-        found = [standing for _, standing in pairs]
+def plain_csv(found: list[Standing], zone: str) -> Exported:
     questions = list(dict.fromkeys(q for s in found if s.key for q in s.key.points if q in s.marks))
     header = ["student_id", "name", "assignment", "status", "score", "max_score", "raw_score"]
     rows = [[*header, "late_penalty", "handed_in", *questions, "note"]]
@@ -49,6 +52,7 @@ def plain_csv(found: list[Standing], zone: str, roster: Sheet | None = None) -> 
         scored = s.total is not None
         remarks = [s.reason, str(s.lateness) if s.state is not State.LATE else ""]
         remarks += ["ran unconfined"] if s.ran_unconfined else []
+        remarks += [event.reason for event in s.explained]
         rows.append(
             [
                 s.student,
@@ -65,80 +69,119 @@ def plain_csv(found: list[Standing], zone: str, roster: Sheet | None = None) -> 
             ]
         )
     # The mark tells Excel that the names are UTF-8.
-    return Exported("\ufeff" + to_csv(rows), [s for s in found if s.total is None], notes)
+    text = "\ufeff" + to_csv(list(map(as_text, row)) for row in rows)
+    return Exported(text, [s for s in found if s.total is None], found=found)
 
 
-def _scaled(standing: Standing, out_of: str, sheet: Sheet, notes: list[str]) -> str:
-    """The total on the LMS's own scale, when its column has another maximum than the lab."""
-    assert standing.key is not None and standing.total is not None
-    whole = sum(standing.key.points.values())
-    try:
-        most = float(out_of.replace(",", ".")) if out_of else whole
-    except ValueError:
-        raise Refusal(f"{sheet.path}: the maximum grade {out_of!r} is not a number.") from None
-    factor = 1.0 if most in (whole, standing.points, 0) else most / whole
-    if (
-        factor != 1
-        and (note := f"Scaled from {whole:g} points to the sheet's {most:g}.") not in notes
-    ):
-        notes.append(note)
-    return f"{standing.total * factor:.2f}"
+def cautions(
+    course: Course, book: Gradebook, found: list[Standing], penalise: bool
+) -> list[Remark]:
+    """What a TA should know before these grades go out."""
+    notes, students = lapses(found), book.students.read()
+    for lab in dict.fromkeys(standing.lab for standing in found):
+        notes += about(Notice.NOBODYS_EXTENSION, extensions(book, students, lab).keys() - students)
+    if penalise and course.settings.penalty_per_day:
+        handed_in = [s for s in found if s.key and s.decision.digest and s.state.has_grade]
+        undated = {s.key.assignment for s in handed_in if s.key and not s.deadline}
+        untimed = [s.student for s in handed_in if s.lateness.doubt is Timing.TIME_UNKNOWN]
+        notes += about(Notice.NO_DUE_DATE, undated) + about(Notice.UNTIMED, untimed)
+    return notes
 
 
-def _canvas_column(sheet: Sheet, lab: str, wanted: str | None) -> int:
-    titles = {
-        n: text.strip() for n, text in enumerate(sheet.header) if re.search(r"\(\d+\)\s*$", text)
-    }
-    if wanted:
-        exact = [n for n, title in titles.items() if wanted in (title, title.rpartition(" (")[0])]
-        found = exact or [n for n, title in titles.items() if wanted.casefold() in title.casefold()]
+def export(course: Course, name: str, options: Options) -> Exported:
+    if options.sheet:
+        with changing(course, []) as book:
+            return _by_sheet(Roster(course, book), name, options.sheet, options)
+    with Gradebook(course) as book:
+        found = _standings(course, book, name, options)
+        exported = plain_csv(found, course.settings.timezone)
+        exported.notes = cautions(course, book, found, options.penalise)
+    return exported
+
+
+def _standings(course: Course, book: Gradebook, name: str, options: Options) -> list[Standing]:
+    found = standings(course, book, name, options.auto_only, options.penalise)
+    if all(standing.state is State.MISSING for standing in found):
+        raise Refusal(f"Nothing is handed in for {name}.")
+    return found
+
+
+def _by_sheet(roster: Roster, name: str, sheet: Sheet, options: Options) -> Exported:
+    course, book, lab = roster.course, roster.book, lab_named(roster.course, name)
+    column = sheet.platform.column(sheet.table, lab, options.column) if options.fill else None
+    if not options.column:
+        _refuse_another_assignments(roster, sheet, lab.name)
+    listed = take_in_sheet(roster, sheet, lab.name, admit=False)
+    found = _standings(course, book, name, options)
+    joiner = SheetCheck(course, sheet, lab.name, found, options.penalise)
+    pairs = [(entry.row, joiner.standing_of(entry)) for entry in listed]
+    joined = [standing for _, standing in pairs]
+    if column:
+        column.out_of = options.out_of or column.out_of
+        exported = _filled(course, sheet, column, pairs, options)
     else:
-        # Even a sheet's only column may be another lab's, whose grades we would overwrite.
-        words = set(re.findall(r"[a-z]+", lab))
-        found = [
-            n
-            for n, title in titles.items()
-            if words <= set(re.findall(r"[a-z]+", title.casefold()))
-        ]
-    if len(found) != 1:
-        listed = (
-            "; ".join(titles.values()) or "none; create the assignment in Canvas and export again"
-        )
-        raise Refusal(f"Say which column is {lab} with --column. {sheet.path} has: {listed}.")
-    return found[0]
+        exported = plain_csv(joined, course.settings.timezone)
+    on_it = {student.id for entry in listed for student in entry.students}
+    left = {s.student for s in found if s.state.has_grade or s.state.needs_a_ta} - on_it
+    exported.notes += roster.notes + cautions(course, book, joined, options.penalise)
+    exported.notes += about(Notice.NOT_ON_THE_SHEET, left)
+    return exported
 
 
-def canvas_sheet(found: list[Standing], sheet: Sheet, lab: str, column: str | None) -> Exported:
-    """Canvas reads an empty cell as a change, so students without a grade are left out."""
-    target, section = _canvas_column(sheet, lab, column), sheet.column("Section") or 0
-    pairs, notes = _join(found, sheet)
-    points = next(
-        (row for row in sheet.rows if "points possible" in " ".join(row).casefold()), None
-    )
-    rows = [[*row[: section + 1], row[target]] for row in filter(None, (sheet.header, points))]
-    for person, standing in pairs:
-        if person.row[target].strip().upper() == "EX":
-            notes.append(f"Excused in Canvas, so left out: {standing.student}")
-        elif standing.total is not None:
-            grade = _scaled(standing, points[target].strip() if points else "", sheet, notes)
-            rows.append([*person.row[: section + 1], grade])
-    notes.insert(0, f"Filled in the column {sheet.header[target].strip()!r}.")
-    return Exported(to_csv(rows, sheet.delimiter), [s for _, s in pairs if s.total is None], notes)
+def _refuse_another_assignments(roster: Roster, sheet: Sheet, lab: str) -> None:
+    """A worksheet has no title, but Moodle numbers the students afresh for each assignment."""
 
+    def numbers(people: list[Student]) -> set[tuple[str, str]]:
+        return {(known.lab, known.value) for s in people for known in s.ids if known.lab}
 
-def moodle_sheet(found: list[Standing], sheet: Sheet, column: str | None) -> Exported:
-    """Moodle skips a row whose grade is empty."""
-    target = sheet.column(column or "Grade")
-    if target is None:
+    theirs, ours = numbers([row.person for row in sheet.rows]), numbers([*roster.students.values()])
+    values = {value for _, value in theirs}
+    if theirs and not theirs & ours and any(of == lab or value in values for of, value in ours):
         raise Refusal(
-            f"Name the grade column with --column. {sheet.path} has: {'; '.join(sheet.header)}."
+            f"{sheet.table.path} is the worksheet of another assignment than the one collected "
+            f"for {lab}. Download that one's, or if you do mean this one, name its --column."
         )
-    pairs, notes = _join(found, sheet)
-    rows = [sheet.header]
-    for person, standing in pairs:
-        out_of = sheet.cell(person.row, "Maximum Grade", "最高成績")
-        grade = "" if standing.total is None else _scaled(standing, out_of, sheet, notes)
-        rows.append([*person.row[:target], grade, *person.row[target + 1 :]])
-    if zeros := [standing.student for _, standing in pairs if standing.total == 0]:
-        notes.append(f"Moodle may skip a grade of zero, so check: {', '.join(zeros)}")
-    return Exported(to_csv(rows, sheet.delimiter), [s for _, s in pairs if s.total is None], notes)
+
+
+def _filled(
+    course: Course,
+    sheet: Sheet,
+    column: Column,
+    pairs: list[tuple[Row, Standing]],
+    options: Options,
+) -> Exported:
+    entries, capped = [], []
+    notes = [Remark(Notice.COLUMN, (sheet.table.header[column.index].strip(),))]
+    for row, standing in pairs:
+        entry = Entry(row, standing.student, withheld=standing.state.needs_a_ta)
+        entry.excused = standing.state is State.EXCUSED
+        if standing.total is not None:
+            factor, note = _scale(standing, column.out_of)
+            notes += [note] if note and note not in notes else []
+            grade = standing.total * factor
+            if column.is_capped and column.out_of and round(grade, 2) > column.out_of:
+                grade = column.out_of
+                capped.append(standing.student)
+            entry.grade = f"{grade:.2f}"
+            flagged = bool(standing.receipt and standing.receipt.late)
+            has_our_policy = options.penalise and bool(course.settings.penalty_per_day)
+            entry.was_late = bool(standing.penalty) or (flagged and has_our_policy)
+        entries.append(entry)
+    filled = sheet.platform.fill(sheet.table, column, entries)
+    kept = [e.student for e in entries if e.withheld and letters(e.row.cells[column.index])]
+    notes += about(Notice.CAPPED, capped) + about(Notice.EARLIER_GRADE, kept) + filled.notes
+    found = [standing for _, standing in pairs]
+    return Exported(filled.text, [s for s in found if s.total is None], notes, found)
+
+
+def _scale(standing: Standing, out_of: float | None) -> tuple[float, Remark | None]:
+    """From the points that count to the sheet's maximum."""
+    assert standing.key is not None
+    points = f"{standing.points:g}"
+    if not (out_of and standing.points):
+        return 1, Remark(Notice.NO_MAXIMUM, (points,))
+    if out_of == standing.points:
+        return 1, None
+    if out_of == standing.key.total:  # the written questions' points are still to come
+        return 1, Remark(Notice.PART_ONLY, (points, f"{out_of:g}"))
+    return out_of / standing.points, Remark(Notice.SCALED, (points, f"{out_of:g}"))

@@ -3,15 +3,22 @@
 from dataclasses import replace
 from functools import partial
 
-from ..model.decisions import Mark
+from ..model.decisions import Action, Mark
 from ..model.errors import Refusal
 from ..model.standing import Standing
 from ..store.course import Course
+from .history import Log
+from .roster import Roster
 from .standing import changing, standings
 
 
 def decide_reviews(
-    course: Course, name: str, case: str | None, student: str | None, accept: bool
+    course: Course,
+    name: str,
+    case: str | None,
+    student: str | None,
+    accept: bool,
+    reason: str | None = None,
 ) -> list[tuple[str, str]]:
     """Returns each student and question that was decided.
 
@@ -19,17 +26,19 @@ def decide_reviews(
     """
     decided = []
     with changing(course, course.assignments(name)) as book:
+        lab = course.lab_of(name)
+        only = Roster(course, book).student(student, lab).id if student else None
+        log = Log(book, lab, reason)
         for standing in standings(course, book, name):
-            if (
-                standing.key is None
-                or (student or standing.student).casefold() != standing.student.casefold()
-            ):
+            if standing.key is None or only not in (None, standing.student):
                 continue
             reviews = standing.reviews.items()
             chosen = [q for q, review in reviews if case in (None, q, review.case(q))]
             change = partial(_decided, standing, chosen, accept)
             book.marks.revise(standing.key.assignment, standing.student, change)
-            decided += [(standing.student, question) for question in chosen]
+            for question in chosen:
+                log.add(standing.student, Action.ACCEPT if accept else Action.REJECT, question)
+                decided.append((standing.student, question))
     if not decided:
         raise Refusal(f"No such case is waiting. List them with: statlabs review {name}")
     return decided

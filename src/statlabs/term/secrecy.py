@@ -1,16 +1,14 @@
 """Whether anyone can still hand a lab in, and so could use the concept questions' answers."""
 
-from datetime import UTC, datetime
-
 from ..model.decisions import Extension
-from ..model.times import show_time
+from ..model.times import now, show_time
 from ..store.course import Course
 from ..store.gradebook import Gradebook
 
 
 def still_open(course: Course, book: Gradebook, lab: str) -> str:
     """What is open, in words for the TA; nothing once all has closed."""
-    now, zone = datetime.now(UTC).replace(tzinfo=None), course.settings.timezone
+    zone = course.settings.timezone
     ends = {f"{s}'s extension": note.until for s, note in book.notes.read(Extension, lab).items()}
     for version in course.versions(lab):
         if due := book.due(version):
@@ -20,4 +18,4 @@ def still_open(course: Course, book: Gradebook, lab: str) -> str:
         elif course.version_of(version) and not course.students_who_submitted(version):
             return f"{version} has no due date, and nobody has handed it in yet"
     last = max(ends, key=ends.__getitem__, default="")
-    return f"{last} runs until {show_time(ends[last], zone)}" if last and ends[last] > now else ""
+    return f"{last} runs until {show_time(ends[last], zone)}" if last and ends[last] > now() else ""

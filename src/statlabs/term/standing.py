@@ -3,18 +3,25 @@
 from collections import Counter
 from collections.abc import Iterator
 from contextlib import contextmanager
+from dataclasses import replace
+from datetime import datetime
+from functools import cache, partial
 
-from ..model.decisions import Extension, Mark
-from ..model.handin import Receipt
+from ..model.decisions import Action, Decision, Event, Excuse, Extension, History, Mark
+from ..model.handin import SECRET, Receipt
 from ..model.key import Key
+from ..model.notices import Notice
+from ..model.people import Directory, Student
 from ..model.remarks import Remark
 from ..model.result import Result
-from ..model.standing import Because, Standing, State
+from ..model.standing import Because, Lateness, Standing, State
 from ..store.course import Course
 from ..store.gradebook import Gradebook
 from ..store.handins import Submission, Submissions
 from ..store.keys import load_key
+from .groups import share_marks
 from .lateness import lateness
+from .roster import Roster
 
 
 @contextmanager
@@ -24,14 +31,15 @@ def changing(course: Course, assignments: list[str]) -> Iterator[Gradebook]:
     It also keeps nbgrader's own extension and penalty columns true, for users of its API.
     """
     with course.locked(), Gradebook(course) as book:
+        Roster(course, book).adopt_folders()
         yield book
         book.commit()
         for name in assignments:
             if (due := book.due(name)) and course.students_who_submitted(name):
-                found = _on_assignment(course, book, load_key(course, name), auto_only=False)
-                extensions = {s.student: (s.deadline or due) - due or None for s in found}
+                found = _Lab(course, book, course.lab_of(name)).handed_in(load_key(course, name))
+                extra = {s.student: (s.deadline or due) - due or None for s in found}
                 book.save_lateness(
-                    name, {s.student: (extensions[s.student], s.penalty or None) for s in found}
+                    name, {s.student: (extra[s.student], s.penalty or None) for s in found}
                 )
         book.commit()
 
@@ -40,97 +48,197 @@ def missing(student: str, name: str = "") -> Standing:
     return Standing(student, State.MISSING, Remark(Because.MISSING), name)
 
 
+def expected_on(students: dict[str, Student], lab: str) -> set[str]:
+    """While a lab is anonymous, its numbers stand for the very people whom we know by name."""
+    if any(student.only_in == lab for student in students.values()):
+        return {s.id for s in students.values() if any(known.lab == lab for known in s.ids)}
+    return {student.id for student in students.values() if not student.only_in}
+
+
 def standings(
-    course: Course, book: Gradebook, name: str, auto_only: bool = False
+    course: Course, book: Gradebook, name: str, auto_only: bool = False, penalise: bool = True
 ) -> list[Standing]:
     """Everyone the gradebook knows, on the lab or the version named."""
-    lab, assignments = course.lab_of(name), course.assignments(name)
-    found = [
-        standing
-        for assignment in assignments
-        if course.students_who_submitted(assignment)
-        for standing in _on_assignment(course, book, load_key(course, assignment), auto_only)
-    ]
-    by_student = {standing.student: standing for standing in found}
-    for student, count in Counter(standing.student for standing in found).items():
+    lab = _Lab(course, book, course.lab_of(name), auto_only, penalise)
+    assignments, versions = course.assignments(name), course.versions(lab.name)
+    filed = {version: set(course.students_who_submitted(version)) for version in versions}
+    found = [s for a in assignments if filed.get(a) for s in lab.handed_in(load_key(course, a))]
+    counting = [standing for standing in found if not standing.decision.ignore]
+    by_student = {standing.student: standing for standing in found + counting}
+    for student, count in Counter(standing.student for standing in counting).items():
         if count > 1:
             because = Remark(Because.TWO_VERSIONS, (str(count),))
             by_student[student] = Standing(student, State.HELD, because)
-    elsewhere = {
-        student
-        for version in set(course.versions(lab)) - set(assignments)
-        for student in course.students_who_submitted(version)
-    }
-    for student, enrolled in book.students().items():
-        if student in by_student or student not in elsewhere:
-            by_student.setdefault(student, missing(student)).name = enrolled.name
-    for standing in by_student.values():
-        standing.lab = lab
+    handed_in = {student for students in filed.values() for student in students}
+    decided = {student for version in assignments for student in lab.decisions(version)}
+    for student in (expected_on(lab.students, lab.name) | decided | lab.excused) - handed_in:
+        by_student[student] = lab.absent(student, assignments)
+    for student, standing in by_student.items():
+        lab.complete(standing, [version for version in versions if student in filed[version]])
     return [by_student[student] for student in sorted(by_student)]
 
 
-def _on_assignment(course: Course, book: Gradebook, key: Key, auto_only: bool) -> list[Standing]:
-    name, settings = key.assignment, course.settings
-    results, receipts = book.notes.read(Result, name), book.notes.read(Receipt, name)
-    submissions, due, marks = Submissions(course, book, key), book.due(name), book.marks.read(name)
-    until = {s: due + extra for s, extra in book.granted_extensions(name).items() if due}
-    until |= {s: granted.until for s, granted in book.notes.read(Extension, key.lab).items()}
-    counted = [question for question in key.points if question in key.questions or not auto_only]
-    found = []
-    for student in course.students_who_submitted(name):
-        submission = submissions.look(student)
-        if submission.decision.ignore:
-            continue
-        standing = Standing(student, State.GRADED, key=key, result=results.get(student))
-        standing.receipt = receipt = receipts.get(student)
-        standing.points = sum(key.points[question] for question in counted)
-        own = {q: mark for q, mark in marks.get(student, {}).items() if q in counted}
-        _score(
-            standing, submissions, submission, own if len(own) == len(counted) else {}, auto_only
-        )
+def lapses(found: list[Standing]) -> list[Remark]:
+    return [
+        Remark(Notice.LAPSED, (standing.student, " ".join(standing.lapsed.options.values())))
+        for standing in found
+        if standing.lapsed
+    ]
 
-        hand_in = submission.hand_in
-        standing.handed_in = submission.decision.handed_in or hand_in.handed_in
-        standing.deadline = max(filter(None, (due, until.get(student))), default=None)
-        standing.lateness = late = lateness(
-            settings.grace_minutes,
+
+def extensions(book: Gradebook, students: dict[str, Student], lab: str) -> dict[str, datetime]:
+    """By student. One given before its student was known is under the id that the TA typed."""
+    granted = {typed: note.until for typed, note in book.notes.read(Extension, lab).items()}
+    directory = Directory(students.values() if granted.keys() - students.keys() else [])
+    until = {}
+    for typed in sorted(granted, key=students.__contains__):
+        meant = [] if typed in students else directory.meant_by(typed, lab)
+        until[meant[0].id if len(meant) == 1 else typed] = granted[typed]
+    return until
+
+
+class _Lab:
+    """What holds for all versions of a lab."""
+
+    def __init__(
+        self,
+        course: Course,
+        book: Gradebook,
+        name: str,
+        auto_only: bool = False,
+        penalise: bool = True,
+    ) -> None:
+        self.course, self.book, self.name, self.auto_only = course, book, name, auto_only
+        self.rate = course.settings.penalty_per_day if penalise else 0
+        self.students, self.histories = book.students.read(), book.notes.read(History, name)
+        self.excused = set(book.notes.read(Excuse, name))
+        self.decisions = cache(partial(book.notes.read, Decision))
+        self.versions = course.versions(name)
+
+    def _start(self, student: str, key: Key, decision: Decision) -> Standing:
+        standing = Standing(student, State.GRADED, key=key, decision=decision)
+        standing.points = sum(key.points[question] for question in self._counted(key))
+        if decision.score is not None and self.auto_only:
+            standing.state, standing.because = State.HELD, Remark(Because.NO_AUTOMATIC_PART)
+        elif decision.score is not None:
+            standing.state, standing.because = State.SETTLED, Remark(Because.SETTLED)
+            standing.raw = decision.score / (decision.out_of or 1) * key.total
+        return standing
+
+    def _counted(self, key: Key) -> list[str]:
+        return [name for name in key.points if name in key.questions or not self.auto_only]
+
+    def absent(self, student: str, assignments: list[str]) -> Standing:
+        for assignment in assignments:
+            decision = self.decisions(assignment).get(student)
+            if decision and not decision.digest and decision.score is not None:
+                return self._start(student, load_key(self.course, assignment), decision)
+        return missing(student)
+
+    def handed_in(self, key: Key) -> list[Standing]:
+        name, book = key.assignment, self.book
+        results, receipts = book.notes.read(Result, name), book.notes.read(Receipt, name)
+        submissions = Submissions(self.course, book, key)
+        due, marks = book.due(name), book.marks.read(name)
+        until = {s: due + extra for s, extra in book.granted_extensions(name).items() if due}
+        until |= extensions(book, self.students, self.name)
+        found = []
+        for student in self.course.students_who_submitted(name):
+            submission = submissions.look(student)
+            standing = self._start(student, key, submission.decision)
+            standing.result = results.get(student)
+            if not (self.course.folder("submitted", student, name) / SECRET).exists():
+                standing.receipt = receipts.get(student)  # or the exchange has replaced it
+            if submission.decision.score is None:
+                self._graded(standing, submissions, submission, marks.get(student, {}))
+            standing.deadline = max(due, until.get(student, due)) if due else until.get(student)
+            self._timed(standing, submission)
+            found.append(standing)
+        submissions.remember()
+        share_marks(found)
+        for standing in found:
+            self._add_up(standing)
+        return [_set_aside(s) if s.decision.ignore else s for s in found]
+
+    def _graded(
+        self,
+        standing: Standing,
+        submissions: Submissions,
+        submission: Submission,
+        marks: dict[str, Mark],
+    ) -> None:
+        result, counted = standing.result, self._counted(submissions.key)
+        if not result or not (result.held or all(question in marks for question in counted)):
+            standing.state, standing.because = State.UNGRADED, Remark(Because.UNGRADED)
+        elif not submissions.is_current(submission, result):
+            standing.state, standing.because = State.STALE, Remark(Because.CHANGED)
+        elif result.held:
+            standing.state = State.HELD
+        else:
+            standing.marks = {
+                question: marks[question] for question in marks if question in counted
+            }
+            standing.raw = 0
+
+    def _timed(self, standing: Standing, submission: Submission) -> None:
+        hand_in, receipt, told = submission.hand_in, standing.receipt, submission.decision.handed_in
+        if receipt and receipt.digest != hand_in.digest and hand_in.handed_in:
+            receipt = None  # its folder was replaced or edited, and says when
+        if receipt and told:
+            receipt = replace(receipt, latest=None)
+        standing.handed_in = told or hand_in.handed_in
+        standing.lateness = lateness(
+            self.course.settings.grace_minutes,
             standing.deadline,
             standing.handed_in,
-            receipt if receipt and receipt.digest == hand_in.digest else None,
+            receipt,
             hand_in.time_unreadable,
         )
-        if late.days is None and settings.penalty_per_day and standing.state.has_grade:
+
+    def _add_up(self, standing: Standing) -> None:
+        if standing.marks:
+            standing.raw = sum(mark.score or 0 for mark in standing.marks.values())
+            if standing.reviews:
+                standing.state = State.REVIEW
+            elif any(mark.score is None for mark in standing.marks.values()):
+                standing.state = State.UNMARKED
+        if standing.lateness.days is None and self.rate and standing.state.has_grade:
             standing.state = State.LATE
-        charge = (late.days or 0) * settings.penalty_per_day * standing.points
-        standing.penalty = round(min(charge, standing.raw or 0), 4)
-        found.append(standing)
-    submissions.remember()
-    return found
+        charge = (standing.lateness.days or 0) * self.rate * standing.points
+        standing.penalty = round(min(charge, max(standing.raw or 0, 0)), 4)
+
+    def complete(self, standing: Standing, filed_under: list[str]) -> None:
+        """Add what does not depend on the version."""
+        student = standing.student
+        standing.lab = self.name
+        standing.name = self.students[student].name if student in self.students else ""
+        if student in self.excused:
+            standing.state, standing.because = State.EXCUSED, Remark(Because.EXCUSED)
+            standing.marks, standing.raw, standing.lateness = {}, None, Lateness()
+            standing.penalty = 0
+        elif len(filed_under) < 2 and not standing.decision.options:
+            made = (self.decisions(version).get(student) for version in self.versions)
+            standing.lapsed = next((d for d in made if d and d.options), None)
+        standing.explained = _explained(standing, self.histories.get(student, History()))
 
 
-def _score(
-    standing: Standing,
-    submissions: Submissions,
-    submission: Submission,
-    marks: dict[str, Mark],
-    auto_only: bool,
-) -> None:
-    result, decision = standing.result, submission.decision
-    if decision.score is not None:
-        standing.state, standing.because = State.SETTLED, Remark(Because.SETTLED)
-        standing.raw = decision.score / decision.out_of * submissions.key.total
-        if auto_only:
-            standing.state, standing.because = State.HELD, Remark(Because.NO_AUTOMATIC_PART)
-    elif not result or not (marks or result.held):
-        standing.state, standing.because = State.UNGRADED, Remark(Because.UNGRADED)
-    elif not submissions.is_current(submission, result):
-        standing.state, standing.because = State.STALE, Remark(Because.CHANGED)
-    elif result.held:
-        standing.state = State.HELD
-    else:
-        standing.marks = marks
-        standing.raw = sum(mark.score or 0 for mark in marks.values())
-        if standing.reviews:
-            standing.state = State.REVIEW
-        elif any(mark.score is None for mark in marks.values()):
-            standing.state = State.UNMARKED
+def _set_aside(standing: Standing) -> Standing:
+    because = Remark(Because.SET_ASIDE)
+    return Standing(standing.student, State.MISSING, because, decision=standing.decision)
+
+
+def _explained(standing: Standing, history: History) -> list[Event]:
+    """The decisions in force for which a TA gave a reason."""
+    events = [history.last(action) for action in standing.decision.options]
+    events.append(history.last(Action.EXTEND, Action.LMS_EXTENDS))
+    if standing.state is State.EXCUSED:
+        events.append(history.last(Action.EXCUSE))
+    if standing.receipt and (placed := history.last(Action.PLACE)):
+        events += [placed] if placed.details == (str(standing.receipt.origin),) else []
+    if (undone := history.last(Action.UNDO)) and undone is history.events[-1]:
+        events.append(undone)
+    reviews = {e.details[0]: e for e in history.events if e.code in (Action.ACCEPT, Action.REJECT)}
+    for question, event in reviews.items():
+        if standing.result and question in standing.marks.keys() - standing.reviews.keys():
+            events += [event] if standing.result.questions[question].review else []
+    return sorted((event for event in events if event and event.reason), key=lambda e: e.when)
