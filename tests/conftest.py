@@ -24,14 +24,23 @@ def pytest_collection_modifyitems(items):
 
 
 @pytest.fixture(scope="session")
-def released(tmp_path_factory):
-    """A course with the ridge lab released, built once for all test processes. Do not change it."""
+def release_of(tmp_path_factory):
+    """Gives a course with one lab released, built once for all test processes. Do not change it."""
     base = tmp_path_factory.getbasetemp()
-    root = (base.parent if "PYTEST_XDIST_WORKER" in os.environ else base) / "released"
-    with FileLock(f"{root}.lock"):
-        if not root.exists():
-            release_all(scratch_course(root), [LAB])
-    return Course(root)
+
+    def release(lab):
+        root = (base.parent if "PYTEST_XDIST_WORKER" in os.environ else base) / f"released-{lab}"
+        with FileLock(f"{root}.lock"):
+            if not root.exists():
+                release_all(scratch_course(root, lab), [lab])
+        return Course(root)
+
+    return release
+
+
+@pytest.fixture(scope="session")
+def released(release_of):
+    return release_of(LAB)
 
 
 @pytest.fixture(scope="session")

@@ -27,11 +27,12 @@ class Case:
     held: str = ""
     repair: str | None = None  # words of the repair that is reported; "" for no repair
     says: str = ""  # words of the message on the first lost question
+    review: str = ""  # the cause under which that question goes to a TA
 
 
-def case(**outcome):
+def case(name=None, **outcome):
     def register(damage):
-        CASES[damage.__name__] = Case(damage, **outcome)
+        CASES[name or damage.__name__] = Case(damage, **outcome)
 
     return register
 
@@ -58,7 +59,10 @@ def hand_in_case(case, student, simulator):
     """Returns the marks that it deserves, or None if it should be held."""
     course, paper = simulator.course, simulator.paper()
     context = SimpleNamespace(
-        course=course, handout=simulator.handout, blank=lambda: simulator.paper("blank").notebook
+        course=course,
+        key=simulator.key,
+        handout=simulator.handout,
+        blank=lambda: simulator.paper("blank").notebook,
     )
     files = case.damage(paper.notebook, context) or {NAME: json.dumps(paper.notebook).encode()}
     for name, content in files.items():

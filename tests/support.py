@@ -1,6 +1,8 @@
 """Scratch courses, and the commands and edits that tests apply to them."""
 
+import contextlib
 import csv
+import io
 import json
 import os
 import shutil
@@ -11,6 +13,7 @@ from pathlib import Path
 
 import psutil
 
+from statlabs.apps.cli import main
 from statlabs.pages.messages import message
 from statlabs.store.course import Course
 from statlabs.store.gradebook import Gradebook
@@ -49,6 +52,19 @@ def run(folder, *command, status=0, **environment):
     )
     assert done.returncode == status, done.stdout
     return done.stdout
+
+
+def in_process(course, *arguments, status=0):
+    """As `run`, for a statlabs command, without a second to start it. None takes any status."""
+    said = io.StringIO()
+    with (
+        contextlib.chdir(course.root),
+        contextlib.redirect_stdout(said),
+        contextlib.redirect_stderr(said),
+    ):
+        code = main(list(map(str, arguments)))
+    assert status in (None, code), said.getvalue()
+    return said.getvalue()
 
 
 def standing_of(course, name=LAB, auto_only=True):

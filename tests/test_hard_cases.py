@@ -1,6 +1,7 @@
 import json
 from types import SimpleNamespace
 
+import hard_habits  # noqa: F401  (adds its cases)
 import nbformat
 import pytest
 from hard_cases import CASES, NAME, hand_in_case
@@ -46,8 +47,15 @@ def test_outcome(graded, student):
         assert case.held in standing.reason
         assert f"HELD {student}: {standing.reason}" in graded.said
         return
-    assert standing.state == "graded", standing.reason
-    assert scores(standing) == graded.deserved[student]
+    if case.review:
+        waiting = case.loses[0]
+        assert (standing.state, standing.total) == ("review", None)
+        assert standing.reviews[waiting].case(waiting) == f"{waiting}/{case.review}"
+        assert f"REVIEW {waiting}/{case.review}" in graded.said
+        assert scores(standing) == graded.deserved[student] | {waiting: None}
+    else:
+        assert standing.state == "graded", standing.reason
+        assert scores(standing) == graded.deserved[student]
     if case.says:
         assert case.says in said_of(standing, case.loses[0])
     repairs = " ".join(map(str, standing.result.repairs))
@@ -80,4 +88,4 @@ def test_written_answers_reach_the_marker_through_any_damage(graded):
                 c for c in json.loads(notebook.read_bytes())["cells"] if c["id"] == "report"
             )
             assert "two orders of magnitude" in written["source"], student
-            assert standing.state == "unmarked"
+            assert standing.marks["report"].score is None

@@ -68,9 +68,12 @@ def test_validate_catches_typed_in_answers_that_the_checks_passed(released, simu
     paper = simulator.paper(
         **{"penalty-scale": "typed", "effective-df": "typed", "units": "option a"}
     )
+    paper.notebook["metadata"]["kernelspec"]["name"] = "a-kernel-on-another-machine"
     (folder / f"{LAB}.ipynb").write_text(json.dumps(paper.notebook))
     notebook = nbformat.read(folder / f"{LAB}.ipynb", 4)
-    NotebookClient(notebook, resources={"metadata": {"path": folder}}).execute()
+    NotebookClient(
+        notebook, kernel_name="python3", resources={"metadata": {"path": folder}}
+    ).execute()
     assert "9 right" in notebook.cells[-1].outputs[0].data["text/plain"]
 
     said = " ".join(run(folder, "nbgrader", "validate", f"{LAB}.ipynb").split())

@@ -8,7 +8,7 @@ import psutil
 import pytest
 from damage import damage
 from hard_cases import CASES, hand_in_case
-from support import ENVIRONMENT, LAB, configure, processes_under, scores, standing_of
+from support import ENVIRONMENT, LAB, configure, processes_under, standing_of
 
 from statlabs.apps.simulate import Simulator
 
@@ -36,7 +36,10 @@ def test_soak(course, tmp_path):
         if len(list(course.root.glob("autograded/*"))) > 20 and len(process.children()) > 0:
             megabytes.append(sum(p.memory_info().rss for p in (process, *process.children())) / 1e6)
         time.sleep(0.5)
-    found = {s: scores(standing) or None for s, standing in standing_of(course).items()}
+    found = {
+        s: {q: mark.auto for q, mark in standing.marks.items()} or None
+        for s, standing in standing_of(course).items()
+    }
     assert found == planned
     assert processes_under(tmp_path) == []
     quarter = len(megabytes) // 4

@@ -18,7 +18,7 @@ from ..labcheck.verdict import Outcome, Verdict, judge
 from ..model.key import Draw, Key
 from ..model.remarks import Doubt, Repair, Repaired, Review
 from .execute import Bench, Trial
-from .program import Program, as_handed_in, reads_an_example, repaired, with_provider
+from .program import Program, as_handed_in, repaired, with_provider
 from .work import Part, Work
 
 MOST_REORDERINGS = 8
@@ -131,10 +131,8 @@ def _could_coincide(answer: Answer, question: Question) -> bool:
 def run_as_handed_in(paper: Assessment) -> None:
     program = as_handed_in(paper.work)
     paper.start_from(trial := paper.bench.run(program))
-    # A library may have swallowed the error that would have shown an example to be missing.
-    doubtful = paper.doubtful() if trial.skipped_examples else []
-    ticked = any(paper.was_ticked(attempt.question) for attempt in doubtful)
-    if doubtful and (ticked or reads_an_example(paper.work, paper.key)):
+    ticked = any(paper.was_ticked(attempt.question) for attempt in paper.doubtful())
+    if ticked and trial.skipped_examples:  # a loss that the student was not shown is a doubt too
         paper.bench.skipping = False
         paper.start_from(paper.bench.run(program))
 

@@ -72,12 +72,18 @@ def notebooks_in(files: Files, limits: Limits) -> list[Notebook]:
         if isinstance(content, Problem):
             problem = Problem(content.code, tuple(map(plain, content.details)))
             notebooks.append(Notebook(name, problem=problem))
-        elif ".ipynb" in name.lower() or (b'"cells"' in content[:200] and b"{" in content[:9]):
+        elif ".ipynb" in name.lower() or _looks_like_a_notebook(content):
             try:
                 notebooks.append(_Reader(name, files, limits).read(content))
             except Held as reason:
                 notebooks.append(Notebook(name, problem=reason.problems[0]))
     return notebooks
+
+
+def _looks_like_a_notebook(content: bytes) -> bool:
+    """Jupyter writes the cells first, so even a copy cut short shows them. Others do not."""
+    whole = b'"nbformat"' in content and b'"cell_type"' in content
+    return b"{" in content[:9] and (b'"cells"' in content[:200] or whole)
 
 
 def _too_deep(stored: Any, most: float) -> bool:

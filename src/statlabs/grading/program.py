@@ -84,20 +84,19 @@ def with_provider(program: Program, failed: Line, name: str, key: Key) -> Progra
 
 
 def may_skip_examples(work: Work, key: Key) -> bool:
-    """Whether a run without the untouched examples would fail, if it needed one."""
+    """False on any sign that the student's code could tell if an untouched example did not run.
+
+    This only errs towards running them. The run itself catches what it misses: see skipping.py.
+    """
     ours = {cell.source for cell in key.cells}
     code = [c.source for c in work.notebook.cells if c.source not in ours and c.is_code]
-    code += [piece.source for piece in work.own if piece.part is Part.CODE]
-    code += [module.decode(errors="replace") for module in work.modules.values()]
-    return not any(map(LOOKS_AROUND.search, code))
-
-
-def reads_an_example(work: Work, key: Key) -> bool:
-    """Whether the student's code names something that only an example sets."""
-    left = {name for footprint in key.footprints.values() for name in footprint.sets}
-    for piece in work.own:
-        names = names_in(piece.source)
-        if (names.reads | names.quoted - names.always_binds) & left:
-            return True
-        left -= names.always_binds
-    return False
+    modules = [module.decode(errors="replace") for module in work.modules.values()]
+    if any(map(LOOKS_AROUND.search, code + modules)):
+        return False
+    from_examples = {name for footprint in key.footprints.values() for name in footprint.sets}
+    for source in code:
+        if not from_examples.isdisjoint(re.findall(r"\w+", source)):
+            if names_in(source).reads & from_examples:
+                return False
+            from_examples -= names_in(source).always_binds
+    return True

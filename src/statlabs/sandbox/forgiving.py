@@ -12,6 +12,8 @@ from IPython.core.error import UsageError
 from ..model.cells import Output
 
 GUARD = "__statlabs_forgiving__"
+# IPython words it otherwise when a magic that it has is in the wrong place.
+UNKNOWN_MAGIC = re.compile(r"(Line magic function `%|Cell magic `%%)\w+` not found\.")
 UNSET = re.compile(r"(?:name|variable) '(\w+)'")
 
 
@@ -27,7 +29,7 @@ def is_a_lack(error: BaseException | None) -> bool:
         case ModuleNotFoundError() | EOFError() | NotInThisRelease():
             return True
         case UsageError():
-            return "not found" in str(error)
+            return bool(UNKNOWN_MAGIC.fullmatch(str(error)))
         case OSError():  # a file that is here but forbidden is not the student's own
             return not (isinstance(error.filename, str) and os.path.lexists(error.filename))
         case ImportError():  # as libraries report an optional package that is absent

@@ -98,8 +98,8 @@ class Shell(InteractiveShell):
             self._use_backend(backend)
         return None, backend
 
-    @property
-    def db(self) -> Any:  # type: ignore[misc]
+    @property  # type: ignore[misc]
+    def db(self) -> Any:
         """Where %store and %cd keep values. IPython's own folder is closed to confined code."""
         return PickleShareDB(self.scratch / ".stored") if self.scratch else {}
 

@@ -39,6 +39,7 @@ def warm_shell(imports: str) -> Shell:
     if shell.error:
         sys.exit(f"The lab's imports fail here: {shell.error!r}")
     shell.reset()
+    shell.user_ns.update(_="", __="", ___="")  # as in a new kernel
     msgspec.json.decode(dumps(Job([], Limits())), type=Job)  # it studies a type on first use
     gc.collect()
     gc.freeze()  # or each child's collector would copy every shared page
