@@ -54,8 +54,13 @@ class Lab(labcheck.Lab):
         rtol: float = 1e-4,
         atol: float = 0.0,
         up_to: str = "",
+        minutes: float = 0,
+        level: str = "core",
     ) -> Callable[[DrawFunction], DrawFunction]:
-        """Declare a computing question, on the function that draws its given values."""
+        """Declare a computing question, on the function that draws its given values.
+
+        `minutes` and `level`, here and below, are read from the cell's text by master.py.
+        """
         if kind not in COMPUTED:
             raise LabProblem(f"The kind must be one of {', '.join(COMPUTED)}.")
         results = set(COMPUTED) - {Kind.FUNCTION} if kind == Kind.FUNCTION else {""}
@@ -72,12 +77,22 @@ class Lab(labcheck.Lab):
 
         return register
 
-    def choice(self, question_id: str, variable: str, **explanations: str) -> None:
+    def choice(
+        self,
+        question_id: str,
+        variable: str,
+        *,
+        minutes: float = 0,
+        level: str = "core",
+        **explanations: str,
+    ) -> None:
         """Declare a concept question, with an explanation for each option's letter."""
         options = {letter: _one_line(text) for letter, text in explanations.items()}
         self._questions[question_id] = Question(question_id, variable, Kind.CHOICE, options=options)
 
-    def rubric(self, question_id: str, text: str) -> None:
+    def rubric(
+        self, question_id: str, text: str, *, minutes: float = 0, level: str = "core"
+    ) -> None:
         """Declare a written question, with the guide that its marker sees."""
         self.rubrics[question_id] = textwrap.dedent(text).strip()
 
