@@ -32,3 +32,4 @@ c.Autograde.exporter_class = "statlabs.plugin.Grade"
 c.GenerateFeedback.exporter_class = "statlabs.plugin.Feedback"
 c.ExportApp.plugin_class = "statlabs.plugin.Export"
 c.HTMLExporter.preprocessors = ["statlabs.plugin.MarkingAids"]
+c.ExchangeFactory.release_assignment = "statlabs.plugin.ReleaseAssignment"

@@ -13,7 +13,7 @@ from support import ROOT, contents, scores, scratch_course, standing_of
 
 from statlabs.apps.grading import grade
 from statlabs.apps.simulate import Simulator
-from statlabs.building import release
+from statlabs.building import prepare, release
 from statlabs.building.build import build
 from statlabs.building.master import read_master
 from statlabs.building.prose import loose_numbers
@@ -39,7 +39,7 @@ def lab(request, tmp_path_factory):
     name, builds = request.param, []
     course = scratch_course(tmp_path_factory.mktemp("lab"), name)
     with pytest.MonkeyPatch.context() as patch:
-        patch.setattr(release, "build", lambda *given: builds.append(build(*given)) or builds[0])
+        patch.setattr(prepare, "build", lambda *given: builds.append(build(*given)) or builds[0])
         release.release_all(course, [name])
     return name, course, builds[0]
 

@@ -27,7 +27,7 @@ from support import (
 
 from statlabs.apps.grading import grade
 from statlabs.apps.simulate import Simulator
-from statlabs.building.release import release_all
+from statlabs.building.release import Consent, release_all
 from statlabs.labcheck.messages import catalogue, say
 from statlabs.labcheck.question import Kind
 from statlabs.model import remarks, standing
@@ -218,7 +218,7 @@ def test_a_correction_costs_students_on_the_old_handout_nothing_else(course):
 
     edit_master(course, correct)
     replace_in_master(course, "`lam_for_df`", "`root`")
-    release_all(course, [LAB], confirmed=True)
+    release_all(course, [LAB], consent=Consent.ANYTHING)
     grade(course, [LAB])
     del paper.planned["standardise"]
     assert scores(standing_of(course)["s"]) == paper.planned
@@ -250,4 +250,4 @@ def test_the_last_cell_rehearses_and_a_check_names_a_library_that_grading_lacks(
 def test_every_code_has_a_sentence():
     codes = [remarks.Limit, remarks.Repaired, remarks.Unusable, remarks.Doubt, standing.Because]
     assert all(say(code, "a", "b", "c") for kind in codes for code in kind)
-    assert catalogue()["kind"].keys() == set(Kind) - {Kind.CHOICE}
+    assert catalogue()["kind"].keys() == set(Kind) - {Kind.CHOICE, Kind.TEST}

@@ -25,7 +25,7 @@ from support import (
 
 from statlabs.apps.grading import grade
 from statlabs.apps.simulate import Simulator
-from statlabs.building.release import release_all
+from statlabs.building.release import Consent, release_all
 from statlabs.lms import download
 from statlabs.model.errors import Refusal
 from statlabs.pages.feedback import write_feedback
@@ -201,7 +201,7 @@ def test_points_change_and_questions_come_and_go_under_manual_marks(course):
     replace_in_master(
         course, "def ridge_fit(X, y, lam):\n    ###", "def ridge_fit(X, y, lam):  # x\n    ###"
     )
-    said = "\n".join(release_all(course, [LAB], confirmed=True))
+    said = "\n".join(release_all(course, [LAB], consent=Consent.ANYTHING))
     assert "units: dropped" in said and "3 points become 2" in said
     assert standing_of(course)["s"].state == "stale"
     grade(course, [LAB])
@@ -212,7 +212,7 @@ def test_points_change_and_questions_come_and_go_under_manual_marks(course):
     Simulator(course, LAB).hand_in("shorter", Simulator(course, LAB).paper())
 
     course.master(LAB).write_bytes(original)
-    assert "units: added" in "\n".join(release_all(course, [LAB], confirmed=True))
+    assert "units: added" in "\n".join(release_all(course, [LAB], consent=Consent.ANYTHING))
     grade(course, [LAB])
     found = standing_of(course, auto_only=False)
     assert (found["s"].total, found["s"].marks["report"].comment) == (23.5, "Clear.")

@@ -1,5 +1,6 @@
 """The names by which nbgrader_config.py finds our plugins."""
 
+from .apps.exchange_release import ReleaseAssignment
 from .apps.plugin import Export, Feedback, Grade, MarkingAids, Release, Solution
 
-__all__ = ["Export", "Feedback", "Grade", "MarkingAids", "Release", "Solution"]
+__all__ = ["ReleaseAssignment", "Export", "Feedback", "Grade", "MarkingAids", "Release", "Solution"]

@@ -10,7 +10,7 @@ from pathlib import Path
 from ..model.errors import Refusal
 from .term_arguments import add_term_commands
 
-LAB = "a lab (05-ridge, or just ridge) for all its versions, or one version (05-ridge-B)"
+LAB = "a lab (05-ridge, or just ridge) or another assignment, for all its versions, or one version (05-ridge-B)"
 EXIT_CODES = "Exit status: 0 done; 1 refused or failed; 3 done, but something needs a TA."
 
 
@@ -53,6 +53,9 @@ def _parser() -> argparse.ArgumentParser:
     sub = command("lab", "open JupyterLab on this course; other options go to jupyter lab")
     command("status", "show where each lab stands, and the next step", "optional")
 
+    command("questions", "list the questions' ids, levels, minutes and points", "optional")
+    sub = command("upgrade", "bring the course to the installed labs, keeping your changes")
+    sub.add_argument("names", metavar="LAB", nargs="*", help="take these too, although released")
     sub = command("release", "build and verify handouts, their zips and their keys", "optional")
     sub.add_argument("--version", metavar="NAME", help="a version with its own data: LAB-NAME")
     sub.add_argument(

@@ -47,10 +47,25 @@ def status(name: str | None) -> None:
     print_lines(status_lines(course, [course.lab_of(name)] if name else course.labs(), bool(name)))
 
 
+def questions(name: str | None) -> None:
+    from ..pages.questions import question_lines
+
+    course = Course.here()
+    for assignment in [course.full_name(name)] if name else course.labs():
+        print_lines([*question_lines(course, assignment), ""])
+
+
+def upgrade(names: list[str]) -> None:
+    from ..building.upgrade import Upgrade
+
+    course = Course.here()
+    print_lines(Upgrade(course, [course.lab_of(name) for name in names]).run())
+
+
 def release(
     name: str | None, version: str | None, due: str | None, redraw: list[str], yes: bool
 ) -> None:
-    from ..building.release import assignment_name, release_all
+    from ..building.release import Consent, assignment_name, release_all
     from ..model.times import parse_time
 
     course = Course.here()
@@ -60,13 +75,17 @@ def release(
         parse_time(due, course.settings.timezone, deadline=True)
     labs = [course.lab_of(name)] if name else course.labs()
     if version:
-        assignments = [assignment_name(course, lab, version) for lab in labs]
+        assignments = [
+            assignment_name(course, lab, version)
+            for lab in labs
+            if name or not course.is_ordinary(lab)
+        ]
     elif name and course.version_of(name):
         assignments = [assignment_name(course, labs[0], course.version_of(name))]
     else:
         assignments = [a for lab in labs for a in course.versions(lab) if course.key(a).exists()]
         assignments = sorted({*labs, *assignments})
-    print_lines(release_all(course, assignments, redraw, confirmed=yes, replace_lost_keys=yes))
+    print_lines(release_all(course, assignments, redraw, Consent.ANYTHING if yes else Consent.NONE))
     if due:
         from ..term.decisions import set_due
 
@@ -77,11 +96,18 @@ def verify(name: str | None) -> int:
     import secrets
 
     from ..building.build import build
+    from ..building.compose import compose
     from ..building.master import read_master
     from ..building.prose import loose_numbers
 
     course, loose = Course.here(), list[str]()
-    for lab in [course.lab_of(name)] if name else course.labs():
+    if name and course.is_ordinary(course.lab_of(name)):
+        raise Refusal(f"{name} draws no data. Check it with: statlabs release {name}")
+    for lab in (
+        [m.lab for m in compose(course, course.full_name(name)).masters]
+        if name
+        else course.masters()
+    ):
         master, seed = read_master(course.master(lab)), secrets.token_hex(4)
         master.digest(course.data)
         built = build(course.master(lab), f"{lab}-{seed}", seed, {})
@@ -104,7 +130,7 @@ def solution(name: str) -> None:
 
 
 def explain(name: str, question: str | None) -> None:
-    from ..building.release import prepare
+    from ..building.prepare import prepare
     from ..building.solution import explain_options
 
     course = Course.here()
@@ -112,6 +138,8 @@ def explain(name: str, question: str | None) -> None:
     numbers = {q: str(number) for number, q in enumerate(key.titles, start=1)}
     concepts = [q for q in key.questions if key.questions[q].is_choice]
     chosen = [q for q in concepts if question in (None, q, numbers[q])]
+    if not concepts:
+        raise Refusal(f"{key.assignment} has no concept question.")
     if not chosen:
         raise Refusal(
             f"The concept questions are numbers {', '.join(numbers[q] for q in concepts)}."

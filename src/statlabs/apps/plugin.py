@@ -45,10 +45,9 @@ class Takeover(NotebookExporter):
 
 class Release(Takeover):
     def run(self, course: Course, assignments: list[str]) -> None:
-        from ..building.release import release_all
+        from ..building.release import Consent, release_all
 
-        # This interface cannot ask first. It never redraws data, and the log lists the changes.
-        for line in release_all(course, assignments, confirmed=True):
+        for line in release_all(course, assignments, consent=Consent.REWORDING):
             self.converter.log.info("%s", line)
 
 

@@ -4,7 +4,7 @@ import json
 import random
 from dataclasses import dataclass, field
 
-from ..building.master import read_master
+from ..building.compose import compose
 from ..labcheck.answer import Answer
 from ..labcheck.kinds.names import Names
 from ..labcheck.kinds.numbers import Numbers
@@ -35,12 +35,14 @@ class Simulator:
         self.handout = (course.release(assignment) / f"{assignment}.ipynb").read_bytes()
         self.attempts: dict[str, dict[str, Attempt]] = {}
         practice = self.key.on(Draw.PRACTICE)
-        for block in read_master(course.master(self.key.lab)).blocks:
-            ways = [Attempt("solution", block.solution, block.points), Attempt("blank", None, 0)]
+        for pick in compose(course, assignment, self.key).picks:
+            block, solution = pick.block, self.key.solutions[pick.id]
+            ways = [Attempt("solution", solution, pick.points), Attempt("blank", None, 0)]
             ways += [
-                Attempt(v.name, block.code_of(v), v.credit * block.points) for v in block.variants
+                Attempt(v.name, pick.code(block.code_of(v)), v.credit * pick.points)
+                for v in block.variants
             ]
-            if question := practice.get(block.id):
+            if question := practice.get(pick.id):
                 foreseen = [question.reference, *(known.answer for known in question.mistakes)]
                 ways += [
                     Attempt(f"option {letter}", f'{question.variable} = "{letter}"', 0)
@@ -49,7 +51,7 @@ class Simulator:
                 ]
                 if not question.is_choice and (typed := _literal(question.reference)) is not None:
                     ways.append(Attempt("typed", f"{question.variable} = {typed}", 0))
-            self.attempts[block.id] = {way.name: way for way in ways}
+            self.attempts[pick.id] = {way.name: way for way in ways}
 
     def paper(self, default: str = "solution", **chosen: str) -> Paper:
         """Each question takes the attempt that `chosen` names, or else the default."""

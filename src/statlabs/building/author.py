@@ -21,7 +21,7 @@ from ..labcheck.wording import describe
 from .master import read_master
 
 DrawFunction = Callable[[np.random.Generator], dict[str, object] | None]
-COMPUTED = [kind for kind in Kind if kind is not Kind.CHOICE]
+COMPUTED = [kind for kind in Kind if kind not in (Kind.CHOICE, Kind.TEST)]
 MOST_DRAWS = 60
 
 
@@ -59,7 +59,7 @@ class Lab(labcheck.Lab):
     ) -> Callable[[DrawFunction], DrawFunction]:
         """Declare a computing question, on the function that draws its given values.
 
-        `minutes` and `level`, here and below, are read from the cell's text by master.py.
+        `minutes` and `level`, here and below, are read from the cell's text by blocks.py.
         """
         if kind not in COMPUTED:
             raise LabProblem(f"The kind must be one of {', '.join(COMPUTED)}.")
@@ -143,6 +143,7 @@ class Lab(labcheck.Lab):
 
     def solve(self, question_id: str, **values: Any) -> Any:
         """Run a question's solution cell, as last saved, on other values."""
+        self._question(question_id)
         block = next(b for b in read_master(self._master).blocks if b.id == question_id)
         namespace = {**sys._getframe(1).f_globals, **decode(encode(values))}
         exec(block.solution.replace(block.given_line, ""), namespace)

@@ -4,21 +4,24 @@ import contextlib
 import multiprocessing
 import os
 import tempfile
+from collections.abc import Callable, Collection
 from concurrent.futures import ProcessPoolExecutor
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeVar
 
 from ..labcheck.question import Inputs, Question
 from ..model.cells import Output, Role
 from ..model.key import Draw, Footprint
 from ..model.names import names_in
 from ..sandbox import ONE_THREAD
+from .blocks import Block, MasterCell, cell_fault
 from .footprints import Watch
-from .master import Block, Master, MasterCell, cell_fault, read_master
+from .master import Master, read_master
 
 # The inputs to keep, by question and then by draw.
 Frozen = dict[str, dict[Draw, Inputs]]
+Made = TypeVar("Made")
 RUN_AS_THEY_STAND = (Role.SETUP, Role.EXAMPLE, Role.DECLARATION, Role.AUTHOR)
 
 
@@ -26,16 +29,22 @@ RUN_AS_THEY_STAND = (Role.SETUP, Role.EXAMPLE, Role.DECLARATION, Role.AUTHOR)
 class Build:
     instances: dict[Draw, dict[str, Question]] = field(default_factory=dict)
     rubrics: dict[str, str] = field(default_factory=dict)
-    example_outputs: list[Output] = field(default_factory=list)
+    example_outputs: dict[str, list[Output]] = field(default_factory=dict)  # by cell
     footprints: dict[str, Footprint] = field(default_factory=dict)
     results: dict[str, object] = field(default_factory=dict)  # from lab.reference
     quoted: set[str] = field(default_factory=set)
     rejected_draws: dict[str, list[str]] = field(default_factory=dict)
 
 
-def build(path: Path, seed: str, secret: str, frozen: Frozen) -> Build:
+def build(
+    path: Path, seed: str, secret: str, frozen: Frozen, left_out: Collection[str] = ()
+) -> Build:
+    return in_a_new_process(_build, path.resolve(), seed, secret, frozen, left_out)
+
+
+def in_a_new_process(work: Callable[..., Made], *given: object) -> Made:
     with ProcessPoolExecutor(1, multiprocessing.get_context("spawn"), _limit_threads) as pool:
-        return pool.submit(_build, path.resolve(), seed, secret, frozen).result()
+        return pool.submit(work, *given).result()
 
 
 def _limit_threads() -> None:
@@ -45,10 +54,14 @@ def _limit_threads() -> None:
     threadpool_limits(1)
 
 
-def _build(path: Path, seed: str, secret: str, frozen: Frozen) -> Build:
+def _build(path: Path, seed: str, secret: str, frozen: Frozen, left_out: Collection[str]) -> Build:
     master = read_master(path)
     seeds = {draw: f"{seed}/{draw}/{secret if draw.is_secret else ''}" for draw in Draw}
-    blocks = {block.answer.number: block for block in master.blocks if block.check}
+    blocks = {
+        block.answer.number: block
+        for block in master.blocks
+        if block.check and block.id not in left_out
+    }
     with tempfile.TemporaryDirectory() as profile, contextlib.chdir(path.parent):
         os.environ["IPYTHONDIR"] = profile
         builder = _Builder(master)
@@ -60,7 +73,7 @@ def _build(path: Path, seed: str, secret: str, frozen: Frozen) -> Build:
             if block := blocks.get(cell.number):
                 builder.verify(block, seeds, frozen.get(block.id, {}))
     built, lab = builder.built, builder.shell.user_ns["lab"]
-    _check_names(master, built.instances[Draw.PRACTICE])
+    _check_names(master)
     built.rubrics, built.results, built.quoted = lab.rubrics, lab.results, lab.quoted
     return built
 
@@ -82,7 +95,7 @@ class _Builder:
             if output.kind is Output.Kind.STDERR:
                 raise cell_fault(self.master.lab, cell, f"it warns: {output.content.strip()}")
         if watch:
-            self.built.example_outputs += outputs
+            self.built.example_outputs[cell.id] = outputs
             if footprint := watch.footprint(cell.source):
                 self.built.footprints[cell.id] = footprint
         if cell.role is Role.SETUP:
@@ -108,7 +121,7 @@ class _Builder:
         self.built.rejected_draws[block.id] = verifier.rejected
 
 
-def _check_names(master: Master, questions: dict[str, Question]) -> None:
+def _check_names(master: Master) -> None:
     """In one notebook, questions and worked examples must not overwrite each other's values."""
     shared, set_so_far, taken = set[str](), set[str](), set[str]()
     for cell in master.cells:
@@ -123,8 +136,8 @@ def _check_names(master: Master, questions: dict[str, Question]) -> None:
     for block in master.blocks:
         if not block.check:
             continue
-        others = {q.variable for q in questions.values() if q.id != block.id}
-        variable = questions[block.id].variable
+        others = {other.declared.variable for other in master.blocks if other is not block}
+        variable = block.declared.variable
         if variable in taken | others:
             problem = f"{variable} is set elsewhere too. Rename it."
             raise cell_fault(master.lab, block.declaration, problem)

@@ -1,12 +1,18 @@
 """Says what a new release changes for a class that already has the old one."""
 
-from dataclasses import replace
+from dataclasses import dataclass, replace
 
 from ..labcheck.kinds import compare
 from ..model.key import Key
 
 
-def describe_changes(old: Key, new: Key) -> list[str]:
+@dataclass
+class Change:
+    text: str
+    may_move_scores: bool = True
+
+
+def describe_changes(old: Key, new: Key) -> list[Change]:
     changes = [
         f"{name}: dropped. Its manual marks are kept aside, and return if it does."
         for name in old.points
@@ -22,27 +28,29 @@ def describe_changes(old: Key, new: Key) -> list[str]:
             )
         if name in new.questions and name in old.questions:
             changes += [f"{name}: {change}" for change in _question_changes(old, new, name)]
-    before = {cell.id: cell.source for cell in old.cells}
-    if edited := sum(before.get(cell.id) != cell.source for cell in new.cells):
-        changes.append(f"{edited} of the handout's cells are new or reworded.")
-    return changes
+    if new.notebooks and old.master != new.master:
+        changes.append("its notebooks or files have changed, and so may its tests.")
+    before = {cell.id: cell for cell in old.cells}
+    edited = sum(before.get(cell.id) != cell for cell in new.cells)
+    reworded = Change(f"{edited} of the handout's cells are new or reworded.", False)
+    return [*map(Change, changes), *([reworded] if edited else [])]
 
 
 def _question_changes(old: Key, new: Key, name: str) -> list[str]:
     before, after = old.questions[name], new.questions[name]
     changes = []
-    if before.inputs != after.inputs:
+    if repr(before.inputs) != repr(after.inputs):  # as NaN differs from itself
         changes.append("its data are drawn afresh. Students need the new handout.")
     elif before.reference and after.reference:
         exact = replace(after, rtol=1e-9, atol=0)
         if compare(exact, before.reference, after.reference):
             changes.append("the reference answer changes. Old handouts check against the old one.")
-    if (before.rtol, before.atol, before.up_to) != (after.rtol, after.atol, after.up_to):
+    if before.tolerance != after.tolerance:
         changes.append("the tolerance changes.")
-    credits = [{m.name: m.credit for m in q.mistakes} for q in (before, after)]
+    credits = [{known.name: known.credit for known in q.mistakes} for q in (before, after)]
     for variant in sorted({*credits[0], *credits[1]}):
         was, now = (credit.get(variant) for credit in credits)
-        if was != now:
+        if (was or 0) != (now or 0):
             effect = "is no longer recognised" if now is None else f"now earns {now:.0%}"
             changes.append(f"the answer {variant!r} {effect}.")
     return changes

@@ -1,19 +1,19 @@
-"""Makes an assignment's key from a build, and from what earlier releases handed out."""
+"""Makes an assignment's key from its builds, and from what earlier releases handed out."""
 
 import ast
 import hashlib
+from dataclasses import replace
 
+from ..labcheck.question import Question
 from ..labcheck.stored import dumps
+from ..model.cells import Cell
 from ..model.key import Draw, Key
 from ..model.names import statements
-from ..store.course import Course
+from .blocks import Block
 from .build import Build
-from .handout import student_cells
-from .master import Block, Master, read_master
-
-
-def is_stale(course: Course, key: Key) -> bool:
-    return read_master(course.master(key.lab)).digest(course.data) != key.master
+from .compose import Composition, Pick
+from .layout import model_answer
+from .options import relettered
 
 
 def _draw_code(block: Block) -> str:
@@ -21,31 +21,49 @@ def _draw_code(block: Block) -> str:
     return "\n".join(ast.unparse(line) for function in functions for line in function.body)
 
 
-def new_key(master: Master, built: Build, assignment: str, digest: str, old: Key | None) -> Key:
-    computed = [block for block in master.blocks if block.check]
+def _question(pick: Pick, built: Build, draw: Draw) -> Question:
+    question = relettered(built.instances[draw][pick.block.id], pick.letters)
+    return replace(question, id=pick.id, title=pick.title, points=pick.points)
+
+
+def new_key(composition: Composition, cells: list[Cell], builds: dict[str, Build]) -> Key:
+    picks = composition.picks
+    computed = [pick for pick in picks if pick.block.check]
     key = Key(
-        assignment,
-        master.lab,
-        master=digest,
+        composition.name,
+        composition.assignment.name,
+        master=composition.digest,
         digest="",
-        cells=student_cells(master, built, assignment),
-        solutions={block.id: block.solution for block in master.blocks},
-        given_lines={block.id: block.given_line for block in computed},
-        draws={block.id: _draw_code(block) for block in computed},
-        instances={draw: list(found.values()) for draw, found in built.instances.items()},
-        titles={block.id: block.title for block in master.blocks},
-        rubrics=built.rubrics,
-        example_outputs=built.example_outputs,
-        footprints=built.footprints,
+        cells=cells,
+        solutions={pick.id: model_answer(composition, pick) for pick in picks},
+        given_lines={pick.id: pick.code(pick.block.given_line) for pick in computed},
+        draws={pick.id: _draw_code(pick.block) for pick in computed},
+        instances={
+            draw: [_question(pick, builds[pick.master.lab], draw) for pick in computed]
+            for draw in Draw
+        },
+        titles={pick.id: pick.title for pick in picks},
+        rubrics={
+            p.id: builds[p.master.lab].rubrics[p.block.id] for p in picks if not p.block.check
+        },
+        example_outputs=[],
+        origins={pick.id: pick.origin for pick in picks},
+        letters={pick.id: pick.letters for pick in picks if pick.letters},
     )
-    if old:
-        _remember(old, key)
+    if composition.lab:
+        built = builds[composition.lab.lab]
+        shown = [cell.id for cell in cells]
+        key.example_outputs = [out for name in shown for out in built.example_outputs.get(name, [])]
+        key.footprints = {
+            name: built.footprints[name] for name in shown if name in built.footprints
+        }
     marks_depend_on = [key.cells, key.instances[Draw.GRADED], key.instances[Draw.SPARE]]
     key.digest = hashlib.sha256(dumps(marks_depend_on).encode()).hexdigest()
     return key
 
 
-def _remember(old: Key, key: Key) -> None:
+def remember(old: Key, key: Key) -> None:
+    """Keep what grading needs for students who still have an earlier release."""
     sources = {cell.id: cell.source for cell in key.cells}
     earlier = old.earlier_sources | {cell.id: old.releases_of(cell) for cell in old.cells}
     for name, texts in earlier.items():
@@ -59,3 +77,4 @@ def _remember(old: Key, key: Key) -> None:
     # Public values will do, as no mark depends on them.
     gone = [*old.instances[Draw.PRACTICE], *old.dropped]
     key.dropped = [q.without_answers() for q in gone if q.id not in key.questions]
+    key.origins, key.letters = old.origins | key.origins, old.letters | key.letters

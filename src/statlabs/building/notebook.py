@@ -12,6 +12,8 @@ def notebook_cell(cell: Cell) -> Json:
     stored: Json = {"cell_type": cell_type, "id": cell.id, "metadata": {}, "source": cell.source}
     if cell_type == "code":
         stored |= {"execution_count": None, "outputs": []}
+    if cell.attachments:
+        stored["attachments"] = cell.attachments
     if role is Role.SETUP or role.is_answered or role.has_points:
         nbgrader: Json = {
             "cell_type": cell_type,
@@ -39,6 +41,9 @@ def notebook_output(output: Output) -> Json:
         case Output.Kind.ERROR:
             error = {"ename": output.error, "evalue": "", "traceback": [output.content]}
             return {"output_type": "error", **error}
+        case Output.Kind.RESULT:
+            value = {"data": {"text/plain": output.content}, "metadata": {}}
+            return {"output_type": "execute_result", "execution_count": None, **value}
     mime = "image/png" if output.kind is Output.Kind.PNG else "text/plain"
     return {"output_type": "display_data", "data": {mime: output.content}, "metadata": {}}
 

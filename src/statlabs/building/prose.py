@@ -10,7 +10,7 @@ from .master import Master
 NUMBER = re.compile(r"(?<![\w.])\d+(?:,\d{3})*(?:\.\d+)?(?!\w|\.\d)")
 CITATION = re.compile(
     r"(?:Sections?|Figures?|Tables?|Equations?|Algorithms?|Exercises?|§)\s*\(?[\d.]+\)?"
-    r"(?:(?:,| and| to|–)\s*[\d.]+)*|\b(?:19|20)\d\d\b|\]\([^)]*\)|^#+ [\d.]+",
+    r"(?:(?:,| and| to|–)\s*[\d.]+)*|\b(?:19|20)\d\d\b|\]\([^)]*\)|<!--.*?-->|^#+ [\d.]+",
     re.M | re.I,
 )
 

@@ -9,7 +9,7 @@ import matplotlib.pyplot as plt
 import numpy as np
 
 from ..labcheck.answer import Answer
-from ..labcheck.kinds import compare, parts_of, take_answer
+from ..labcheck.kinds import DIMENSIONS, compare, parts_of, take_answer
 from ..labcheck.kinds.figures import Plot
 from ..labcheck.kinds.numbers import Numbers
 from ..labcheck.question import Inputs, Kind, Mistake, Question
@@ -19,11 +19,10 @@ from ..model.errors import Refusal
 from ..model.key import Draw
 from ..model.names import names_in
 from .author import MOST_DRAWS, Lab
-from .master import Block, Variant, Way, cell_fault
+from .blocks import Block, Variant, Way, cell_fault
 
 # A mistake must miss by this many tolerances, or a student's rounding could turn it right.
 MARGIN = 3
-DIMENSIONS = {Kind.NUMBER: (0,), Kind.ARRAY: (1, 2, 3), Kind.SERIES: (1,), Kind.TABLE: (2,)}
 
 
 class Unsuitable(Exception):
@@ -50,6 +49,7 @@ class Verifier:
             if self._declared.is_choice:
                 found[draw] = self._or_refuse({}, [], "")
             elif draw in frozen:
+                self._require_same_given_values(frozen[draw])
                 advice = (
                     f" That is on the released {draw} data. If the question now needs "
                     f"other data, release with --redraw {self.block.id}."
@@ -66,20 +66,35 @@ class Verifier:
     def _fault(self, problem: str) -> Refusal:
         return cell_fault(self.lab_name, self.block.answer, problem)
 
+    def _require_same_given_values(self, released: Inputs) -> None:
+        if names_in(self.block.given_line).binds == released.keys() - {"calls"}:
+            return
+        now = next(filter(None, (self._drawn(f"names/{n}") for n in range(MOST_DRAWS))), released)
+        if list(now) != list(released):
+            problem = (
+                f"it now gives {', '.join(now) or 'nothing'}, but the released data have "
+                f"{', '.join(released) or 'nothing'}. Release with --redraw {self.block.id}, and "
+                "give students the new handout."
+            )
+            raise cell_fault(self.lab_name, self.block.declaration, problem)
+
     def _or_refuse(self, inputs: Inputs, public: list[Answer], advice: str) -> Question:
         try:
             return self._verify(inputs, public)
         except Unsuitable as reason:
             raise self._fault(f"{reason}{advice}") from None
 
+    def _drawn(self, seed: str) -> Inputs | None:
+        try:
+            return self.lab.draw(self.block.id, seed)
+        except Exception as error:
+            problem = f"drawing the given values raised {type(error).__name__}: {error}"
+            raise cell_fault(self.lab_name, self.block.declaration, problem) from None
+
     def _draw(self, seed: str, public: list[Answer]) -> Question:
         reasons = []
         for attempt in range(MOST_DRAWS):
-            try:
-                inputs = self.lab.draw(self.block.id, f"{seed}/{attempt}")
-            except Exception as error:
-                problem = f"drawing the given values raised {type(error).__name__}: {error}"
-                raise cell_fault(self.lab_name, self.block.declaration, problem) from None
+            inputs = self._drawn(f"{seed}/{attempt}")
             try:
                 if inputs is None:
                     raise Unsuitable("the draw function returned None.")
@@ -117,12 +132,12 @@ class Verifier:
 
     def _verify(self, inputs: Inputs, public: list[Answer]) -> Question:
         block = self.block
-        question = replace(self._declared, title=block.title, points=block.points, inputs=inputs)
+        question = replace(self._declared, inputs=inputs)
         question.mistakes, question.public_answers = [], public
         self._check_given_line(question)
         question.reference = self._run(question, block.solution, "the solution", quiet=True)
         self._check_reference(question, question.reference)
-        blank = self._run(question, block.stub(question.variable), "the blank cell")
+        blank = self._run(question, block.stub, "the blank cell")
         if judge(question, blank).credit:
             raise self._fault("the blank cell earns marks. Move the answer inside the solution.")
         for variant in sorted(block.variants, key=lambda variant: -variant.credit):
@@ -176,7 +191,7 @@ class Verifier:
             raise Unsuitable("the solution gives a NaN or an infinite value.")
         if question.returns == Kind.ARRAY:
             return
-        if len(answer.shape) not in DIMENSIONS[question.value_kind]:
+        if len(answer.shape) not in DIMENSIONS.get(question.value_kind, (1, 2, 3)):
             raise Unsuitable(f"the solution has shape {answer.shape}: not a {question.value_kind}.")
         for labels in answer.labels if question.tolerance.by_label else []:
             if not labels or len({name.casefold() for name in labels}) < len(labels):

@@ -1,42 +1,43 @@
-"""Builds an assignment, then puts its handout, key and gradebook entry in place."""
+"""Puts assignments' handouts, keys and gradebook entries in place."""
 
 import json
 import re
 from collections.abc import Collection
 from concurrent.futures import ThreadPoolExecutor
-from dataclasses import dataclass, field
+from enum import IntEnum
+from itertools import count
+from typing import Any
 
-from ..labcheck.question import Question
-from ..labcheck.stored import read_public_draw
 from ..model.cells import Cell, Role
 from ..model.errors import Refusal
-from ..model.key import Draw, Key
+from ..model.key import Key
 from ..sandbox import cores
-from ..store.course import Course
+from ..store.course import POINTER, Course
 from ..store.definition import define
-from ..store.files import write_folder, write_whole, write_zip
+from ..store.files import files_in, write_folder, write_whole, write_zip
 from ..store.gradebook import Gradebook
 from ..store.keys import load_key, save_key
-from .build import Frozen, build
-from .changes import describe_changes
-from .checker import fixed_files
-from .handout import PUBLIC_FILES, handout_files
-from .key import new_key
-from .master import Master, read_master
+from .compose import compose
+from .handout import blank_notebook
 from .notebook import notebook, notebook_cell
+from .ordinary import convert, source_digest
+from .prepare import Release, prepare
 
 
-@dataclass
-class Release:
-    key: Key
-    files: dict[str, bytes]
-    rebuilt: bool = False
-    changes: list[str] = field(default_factory=list)  # what a class would notice
-    notes: list[str] = field(default_factory=list)
+class Consent(IntEnum):
+    """How far a release may go when work has been handed in."""
+
+    NONE = 0
+    REWORDING = 1  # for Formgrader's button, which cannot ask
+    ANYTHING = 2
 
 
 def assignment_name(course: Course, lab: str, version: str) -> str:
     name = f"{lab}-{version}"
+    if course.is_ordinary(lab):
+        raise Refusal(
+            f"{lab} is an ordinary nbgrader assignment, with no data to draw again. For another version, copy its folder."
+        )
     if not re.fullmatch(r"[A-Za-z0-9][A-Za-z0-9_-]{0,30}", version) or course.lab_of(name) != lab:
         raise Refusal("Name a version with letters, digits, - and _, such as B or spring-2027.")
     for existing in course.versions(lab):
@@ -45,84 +46,93 @@ def assignment_name(course: Course, lab: str, version: str) -> str:
     return name
 
 
-def prepare(course: Course, assignment: str, redraw: Collection[str] = ()) -> Release:
-    """Build and verify. Nothing that students or the gradebook see is touched."""
-    master = read_master(course.master(course.lab_of(assignment)))
-    ids = [block.id for block in master.blocks]
-    if unknown := set(redraw) - {"all", *ids}:
-        raise Refusal(f"{master.lab} has no question {unknown.pop()}. It has: {', '.join(ids)}.")
-    redraw = ids if "all" in redraw else redraw
-    old = load_key(course, assignment) if course.key(assignment).exists() else None
-    digest = master.digest(course.data)
-    unchanged = old and old.master == digest and not redraw
-    if old and unchanged and (files := _current_files(course, old, master)):
-        return Release(old, files)
-
-    frozen: Frozen = {}
-    for draw, questions in (old.instances if old else _shipped(course, assignment)).items():
-        for question in questions:
-            if question.id not in redraw:
-                frozen.setdefault(question.id, {})[draw] = question.inputs
-    # With the same seed, an unchanged draw function would only give the same data again.
-    seed = assignment + (old.digest if old and redraw else "")
-    built = build(course.master(master.lab), seed, course.secret(), frozen)
-    key = new_key(master, built, assignment, digest, old)
-    release = Release(key, handout_files(master, key, course.data), rebuilt=True)
-    if old:
-        release.changes = describe_changes(old, key)
-        for name in sorted(frozen.keys() & key.draws.keys() & old.draws.keys()):
-            if key.draws[name] != old.draws[name]:
-                key.draws[name] = old.draws[name]
-                release.notes.append(
-                    f"{name}: its draw function changed, but the released data are kept. "
-                    f"To apply it, add --redraw {name}."
-                )
-    return release
+def is_stale(course: Course, key: Key) -> bool:
+    if key.notebooks:
+        return source_digest(course, key.assignment) != key.master
+    return compose(course, key.assignment, key).digest != key.master
 
 
-def _shipped(course: Course, assignment: str) -> dict[Draw, list[Question]]:
-    """A handout can exist without its key, as in a fresh clone. Its data stay as they are."""
-    paths = {draw: course.release(assignment) / name for draw, name in PUBLIC_FILES.items()}
-    return {draw: read_public_draw(path).questions for draw, path in paths.items() if path.exists()}
+def handout_as_built(course: Course, name: str) -> dict[str, bytes]:
+    """People try a lab in release/, so what is there now may hold their answers."""
+    if not course.key(name).exists():
+        raise Refusal(
+            f"{name} has no key here, so it could not be graded. Run: statlabs release {name}"
+        )
+    key, files = load_key(course, name), files_in(course.release(name))
+    if key.notebooks:
+        return convert(course, name, "release").files if _tried(files, key) else files
+    shipped = {
+        n: c
+        for n, c in files.items()
+        if re.match(r"(data|labcheck)/|README.md|requirements.txt", n)
+    }
+    return shipped | {f"{name}.ipynb": blank_notebook(key)}
 
 
-def _current_files(course: Course, key: Key, master: Master) -> dict[str, bytes] | None:
-    """The handout, if it is whole and is the one this key and this package would write."""
-    folder, fixed = course.release(key.assignment), fixed_files(key.assignment)
-    names = [*fixed, *PUBLIC_FILES.values(), f"{key.assignment}.ipynb"]
-    names += [f"data/{name}.csv" for name in master.data_sets]
+def _tried(files: dict[str, bytes], key: Key) -> bool:
+    built = {f"{name}.ipynb": [c.released for c in cells] for name, cells in key.notebooks.items()}
+    found = {name: _cells_of(content) for name, content in files.items() if name.endswith(".ipynb")}
+    texts = {name: ["".join(cell["source"]) for cell in cells] for name, cells in found.items()}
+    return texts != built or any(cell.get("outputs") for cells in found.values() for cell in cells)
+
+
+def _cells_of(notebook: bytes) -> list[Any]:
     try:
-        files = {name: (folder / name).read_bytes() for name in names}
-        cells = json.loads(files[f"{key.assignment}.ipynb"])["cells"]
-    except (FileNotFoundError, ValueError):
-        return None
-    current = (
-        fixed.items() <= files.items()
-        and Draw.SPARE in key.instances
-        and ["".join(cell["source"]) for cell in cells] == [cell.source for cell in key.cells]
-        and all(read_public_draw(folder / n).master == key.master for n in PUBLIC_FILES.values())
-    )
-    return files if current else None
+        return list(json.loads(notebook)["cells"])
+    except (ValueError, KeyError):
+        return []
 
 
-def publish(course: Course, book: Gradebook, release: Release) -> None:
+def _answers_in(notebook: bytes) -> dict[str, str]:
+    marked = ((c["metadata"].get("nbgrader", {}), c["source"]) for c in _cells_of(notebook))
+    return {about["grade_id"]: "".join(text) for about, text in marked if about.get("solution")}
+
+
+def keep_tried_copies(course: Course, name: str, built: dict[str, bytes]) -> list[str]:
+    """Before release/ is written again, put aside any notebook there that was worked in."""
+    handed_out = load_key(course, name).cells if course.key(name).exists() else []
+    kept = []
+    for path in course.release(name).glob("*.ipynb"):
+        content = path.read_bytes()
+        blanks = _answers_in(built.get(path.name, b"")) | {c.id: c.source for c in handed_out}
+        typed = any(text != blanks.get(cell, text) for cell, text in _answers_in(content).items())
+        if typed or path.name not in built or any(c.get("outputs") for c in _cells_of(content)):
+            copies = (course.out / f"{path.stem}-tried-{number}.ipynb" for number in count(1))
+            write_whole(copy := next(c for c in copies if not c.exists()), content)
+            kept.append(
+                f"release/{name}/{path.name} had been worked in. It is now out/{copy.name}."
+            )
+    return kept
+
+
+def _publish(course: Course, book: Gradebook, release: Release) -> None:
     """The key goes first: running this again completes a release that was interrupted."""
     key, name = release.key, release.key.assignment
+    release.notes += keep_tried_copies(course, name, release.files)
     if release.rebuilt:
         save_key(course, key)
+    if release.files != files_in(course.release(name)):
         write_folder(course.release(name), release.files)
     define(book, name, key.cells)
     write_zip(course.out / f"{name}.zip", ((f"{name}/{n}", c) for n, c in release.files.items()))
-    if name != key.lab:
-        # Formgrader lists an assignment only if source/ has a folder for it.
-        text = f"This version is built from `source/{key.lab}/{key.lab}.ipynb`. Edit that notebook."
-        pointer = notebook([notebook_cell(Cell("version", text, Role.TEXT))], name)
-        write_whole(course.root / "source" / name / "version.ipynb", json.dumps(pointer).encode())
+    if name not in course.masters() and not key.notebooks:
+        _write_pointer(course, key)
+
+
+def _write_pointer(course: Course, key: Key) -> None:
+    made_from = (
+        f"source/{key.lab}/{key.lab}.ipynb" if key.lab in course.masters() else "assignments.toml"
+    )
+    text = f"This assignment is built from `{made_from}`. Edit that file."
+    pointer = notebook([notebook_cell(Cell("version", text, Role.TEXT))], key.assignment)
+    write_whole(course.root / "source" / key.assignment / POINTER, json.dumps(pointer).encode())
 
 
 def _refuse_to_replace_lost_keys(course: Course, book: Gradebook, assignments: list[str]) -> None:
     for name in assignments:
-        in_use = not course.key(name).exists() and course.students_who_submitted(name)
+        in_use = not (
+            course.key(name).exists() or course.is_ordinary(name)
+        ) and course.students_who_submitted(name)
         if in_use and book.is_defined(name):
             raise Refusal(
                 f"{name} was released here and work is handed in, but its key is gone. Restore "
@@ -131,34 +141,43 @@ def _refuse_to_replace_lost_keys(course: Course, book: Gradebook, assignments: l
             )
 
 
+def _refuse_without_consent(course: Course, releases: list[Release], consent: Consent) -> None:
+    changes = [
+        (release.key, change)
+        for release in releases
+        if course.students_who_submitted(release.key.assignment)
+        for change in release.changes
+    ]
+    needed = [Consent.ANYTHING if c.may_move_scores else Consent.REWORDING for _, c in changes]
+    if consent < max(needed, default=Consent.NONE):
+        commands = dict.fromkeys(f"statlabs release {key.lab} --yes" for key, _ in changes)
+        raise Refusal(
+            "Work has been handed in, and this release would change:\n"
+            + "".join(f"  {key.assignment}: {change.text}\n" for key, change in changes)
+            + f"Nothing was changed. To go ahead, run: {'; '.join(commands)}"
+        )
+
+
 def release_all(
     course: Course,
     assignments: list[str],
     redraw: Collection[str] = (),
-    confirmed: bool = False,
-    replace_lost_keys: bool = False,
+    consent: Consent = Consent.NONE,
 ) -> list[str]:
     """Release each assignment, or none if one fails. Returns the lines to show."""
     with course.locked(), Gradebook(course) as book, ThreadPoolExecutor(cores()) as pool:
-        if not replace_lost_keys:
+        if consent < Consent.ANYTHING:
             _refuse_to_replace_lost_keys(course, book, assignments)
         course.secret()
         releases = list(pool.map(lambda name: prepare(course, name, redraw), assignments))
-        lines, needs_consent = [], False
+        _refuse_without_consent(course, releases, consent)
+        lines = []
         for name, release in zip(assignments, releases, strict=True):
+            _publish(course, book, release)
             state = "built" if release.rebuilt else "unchanged"
             lines.append(f"{name}: {state}; release/{name}/ and out/{name}.zip")
-            lines += [f"  {line}" for line in release.changes + release.notes]
+            lines += [f"  {change.text}" for change in release.changes]
+            lines += [f"  {note}" for note in release.notes]
             if release.changes and course.students_who_submitted(name):
-                needs_consent = True
                 lines.append(f"  To regrade and see whose score moves: statlabs grade {name}")
-        if needs_consent and not confirmed:
-            listed = [f"{r.key.assignment}: {line}" for r in releases for line in r.changes]
-            raise Refusal(
-                "Work has been handed in, and this release would change:\n  "
-                + "\n  ".join(listed)
-                + "\nNothing was changed. Run the command again with --yes to go ahead."
-            )
-        for release in releases:
-            publish(course, book, release)
     return lines

@@ -1,7 +1,6 @@
 """The worked solution to publish after a deadline, and the concept questions' explanations."""
 
 import os
-import shutil
 import tempfile
 from dataclasses import replace
 from pathlib import Path
@@ -9,9 +8,11 @@ from pathlib import Path
 from ..model.cells import Cell, Role
 from ..model.key import Key
 from ..store.course import Course
-from ..store.files import write_folder, write_zip
+from ..store.files import files_in, write_folder, write_zip
 from ..store.keys import load_key
 from .notebook import notebook, notebook_cell
+from .ordinary import convert
+from .release import handout_as_built
 
 
 def explain_options(key: Key, question_id: str) -> str:
@@ -32,6 +33,18 @@ def _commentary(key: Key, question_id: str) -> str:
 
 
 def write_solution(course: Course, assignment: str) -> Path:
+    if course.is_ordinary(assignment):
+        files = convert(course, assignment, "solution").files
+    else:
+        files = _solved_lab(course, assignment)
+    target = course.root / "solution" / assignment
+    write_folder(target, files)
+    entries = ((f"{assignment}-solution/{name}", content) for name, content in files.items())
+    write_zip(course.out / f"{assignment}-solution.zip", entries)
+    return target
+
+
+def _solved_lab(course: Course, assignment: str) -> dict[str, bytes]:
     """Run the solved lab on the practice data. Rubrics and graded data stay out of it."""
     import nbformat
     from nbclient import NotebookClient
@@ -44,17 +57,12 @@ def write_solution(course: Course, assignment: str) -> Path:
             cells.append(notebook_cell(Cell(f"{cell.id}-notes", text, Role.TEXT)))
     solution = nbformat.from_dict(notebook(cells, f"{assignment} solution"))
     with tempfile.TemporaryDirectory() as scratch:
-        folder = Path(shutil.copytree(course.release(assignment), Path(scratch) / assignment))
+        folder = Path(scratch, assignment)
+        write_folder(folder, handout_as_built(course, assignment))
         client = NotebookClient(
             solution, record_timing=False, resources={"metadata": {"path": folder}}
         )
         client.extra_arguments = ["--log-level=ERROR"]
-        client.execute(env={**os.environ, "PYTHONDONTWRITEBYTECODE": "1"})
+        client.execute(env={**os.environ, "NBGRADER_EXECUTION": "solution"})
         nbformat.write(solution, folder / f"{assignment}.ipynb")
-        paths = [path for path in folder.rglob("*") if path.is_file()]
-        files = {path.relative_to(folder).as_posix(): path.read_bytes() for path in paths}
-    target = course.root / "solution" / assignment
-    write_folder(target, files)
-    entries = ((f"{assignment}-solution/{name}", content) for name, content in files.items())
-    write_zip(course.out / f"{assignment}-solution.zip", entries)
-    return target
+        return files_in(folder)

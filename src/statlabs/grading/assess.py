@@ -17,8 +17,8 @@ from ..labcheck.question import Question
 from ..labcheck.verdict import Outcome, Verdict, judge
 from ..model.key import Draw, Key
 from ..model.remarks import Doubt, Repair, Repaired, Review
-from .execute import Bench, Trial
-from .program import Program, as_handed_in, repaired, with_provider
+from .execute import Bench, Executor, Trial
+from .program import Program, as_handed_in, may_skip_examples, repaired, with_provider
 from .work import Part, Work
 
 MOST_REORDERINGS = 8
@@ -51,8 +51,9 @@ class Attempt:
 
 
 class Assessment:
-    def __init__(self, work: Work, key: Key, bench: Bench) -> None:
-        self.work, self.key, self.bench = work, key, bench
+    def __init__(self, work: Work, executor: Executor) -> None:
+        self.work, self.key = work, executor.key
+        self.bench = Bench(executor, work.modules, may_skip_examples(work, self.key))
         self.attempts: dict[str, Attempt] = {}
         self.trials: list[Trial] = []  # on the graded draw, those that a mark rests on
         self.repairs: list[Repair] = []
@@ -260,8 +261,8 @@ def send_to_review(paper: Assessment) -> None:
 STEPS = (run_as_handed_in, forgive, repair, try_on_practice, try_on_spare_draw, send_to_review)
 
 
-def assess(work: Work, key: Key, bench: Bench) -> Assessment:
-    paper = Assessment(work, key, bench)
+def assess(work: Work, executor: Executor) -> Assessment:
+    paper = Assessment(work, executor)
     for step in STEPS:
         step(paper)
     return paper

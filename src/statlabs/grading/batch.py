@@ -8,7 +8,7 @@ from itertools import islice
 
 from tqdm import tqdm
 
-from ..building.key import is_stale
+from ..building.release import is_stale
 from ..model.errors import Refusal
 from ..model.handin import Files
 from ..model.key import Key

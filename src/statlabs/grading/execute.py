@@ -10,8 +10,7 @@ from ..model.limits import Limits
 from ..model.remarks import Held, Problem, Stop, Unusable
 from ..sandbox.job import Found, Job, Report, Step
 from ..sandbox.pool import Pool
-from .program import Line, Program, may_skip_examples
-from .work import Work
+from .program import Line, Program
 
 LEAST_SECONDS_A_RUN = 2  # so that a notebook of crashing cells reaches its limit
 
@@ -60,9 +59,9 @@ class Executor:
 class Bench:
     """One submission's runs. What one of them learns, the later ones need not learn again."""
 
-    def __init__(self, executor: Executor, work: Work) -> None:
-        self.executor, self.files = executor, work.modules | executor.handout
-        self.skipping = may_skip_examples(work, executor.key)
+    def __init__(self, executor: Executor, own_files: dict[str, bytes], skipping: bool) -> None:
+        self.executor, self.files = executor, own_files | executor.handout
+        self.skipping = skipping  # the untouched worked examples
         self.set_aside: dict[Line, Stop] = {}
         # Where no check found an answer, the variable is looked at once more at the end.
         self.last_looks = [Line("", question) for question in executor.key.questions]

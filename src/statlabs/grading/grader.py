@@ -1,7 +1,7 @@
 """Grades one submission after another on a pool of workers. It writes nothing."""
 
 import ast
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
 from typing import Self
 
@@ -15,11 +15,13 @@ from ..model.remarks import Held, Problem, Repair, Repaired, Unusable
 from ..model.result import GRADER_VERSION, Result
 from ..sandbox.pool import Pool
 from ..store.course import Course, template
+from ..store.files import files_in
 from ..store.handins import Submission, digest_of
 from .assess import Assessment, assess, run_as_handed_in
-from .execute import Bench, Executor
+from .execute import Executor
 from .find import find_work
 from .notebooks import HandedCell, Notebook
+from .ordinary import run_solutions, run_tests
 from .rebuild import rebuild
 from .results import outputs_of, question_results, repairs_of
 from .work import Work
@@ -59,8 +61,12 @@ class Grader:
         folder, settings = course.release(key.assignment), course.settings
         if not folder.exists():
             raise Refusal(f"{folder} is missing. Run: statlabs release {key.assignment}")
-        paths = [*folder.glob("data/*"), *folder.glob("labcheck/practice.*")]
-        handout = {path.relative_to(folder).as_posix(): path.read_bytes() for path in paths}
+        if key.notebooks:
+            given = files_in(course.root / "source" / key.assignment)
+            handout = {name: content for name, content in given.items() if ".ipynb" not in name}
+        else:
+            paths = [*folder.glob("data/*"), *folder.glob("labcheck/practice.*")]
+            handout = {path.relative_to(folder).as_posix(): path.read_bytes() for path in paths}
         hidden = [course.root, template()]
         self.pool = Pool(workers, _imports(key), settings.limits, hidden, settings.allow_unconfined)
         self.executor = Executor(self.pool, key, handout, settings.limits)
@@ -76,25 +82,41 @@ class Grader:
 
     def prove_key(self) -> None:
         """If the solutions fail on this machine, the fault is ours and no student should pay."""
+        name = self.key.assignment
+        try:
+            failed = next(
+                self._failed_tests() if self.key.notebooks else self._failed_solutions(), None
+            )
+        except Held as reason:
+            raise Refusal(f"The solutions of {name} fail here: {reason}.") from None
+        if failed:
+            raise Refusal(
+                f"The solution to {failed[0]} does not earn its marks on this machine, so nothing "
+                f"was graded. {failed[1]}\nInstall the library versions that "
+                f"built the key, or delete release/{name} and release it again."
+            )
+
+    def _failed_solutions(self) -> Iterator[tuple[str, str]]:
         key = self.key
         cells = [
             HandedCell(True, key.solutions[c.question] if c.role is Role.ANSWER else c.source, c.id)
             for c in key.cells
             if c.role in (Role.SETUP, Role.ANSWER, Role.CHECK)
         ]
-        work = rebuild(Notebook("solutions", cells), key)
-        try:
-            run_as_handed_in(paper := Assessment(work, key, Bench(self.executor, work)))
-        except Held as reason:
-            raise Refusal(f"The solutions of {key.assignment} fail here: {reason}.") from None
+        run_as_handed_in(
+            paper := Assessment(rebuild(Notebook("solutions", cells), key), self.executor)
+        )
         for name, attempt in paper.attempts.items():
             if attempt.lost_marks:
                 errors = [error.content for error in attempt.trial.errors(name)]
-                said = " ".join([describe(attempt.question, attempt.verdict), *errors])
-                raise Refusal(
-                    f"The solution to {name} does not earn its marks on this machine, so nothing "
-                    f"was graded. {said}\nInstall the library versions that "
-                    f"built the key, or delete release/{key.assignment} and release it again."
+                yield name, " ".join([describe(attempt.question, attempt.verdict), *errors])
+
+    def _failed_tests(self) -> Iterator[tuple[str, str]]:
+        for name, entry in run_solutions(self.executor).questions.items():
+            if entry.failure:
+                yield (
+                    name,
+                    f"Run confined, it gives: {entry.failure.stop or entry.failure.on_practice}",
                 )
 
     def grade(self, submission: Submission, files: Files) -> Graded:
@@ -111,12 +133,24 @@ class Grader:
 
     def _grade(self, submission: Submission, files: Files, result: Result) -> Graded:
         key, chosen = self.key, submission.decision.use
-        work = find_work(files, key, self.executor.limits, submission.student, any_version=chosen)
-        paper = assess(work, key, Bench(self.executor, work))
-        result.digest, result.questions = digest_of(files), question_results(paper)
-        result.repairs = ([Repair(Repaired.CHOSEN)] if chosen else []) + repairs_of(paper)
+        if key.notebooks:
+            tested = run_tests(self.executor, files)
+            work, outputs, repairs = tested.work, tested.outputs, tested.work.repairs
+            result.questions = {name: tested.questions[name] for name in key.points}
+        else:
+            work = find_work(
+                files, key, self.executor.limits, submission.student, any_version=chosen
+            )
+            paper = assess(work, self.executor)
+            result.questions, outputs, repairs = (
+                question_results(paper),
+                outputs_of(paper),
+                repairs_of(paper),
+            )
+        result.digest = digest_of(files)
+        result.repairs = [Repair(Repaired.CHOSEN), *repairs] if chosen else repairs
         kept = {n for entry in result.questions.values() for p in entry.work for n in p.pictures}
         candidates = [p for piece in work.own for p in piece.pictures] if kept else []
         pictures = {p.file_name: p.content for p in candidates if p.file_name in kept}
-        notebook = self.present(Marked(key, result, work, outputs_of(paper), pictures))
+        notebook = self.present(Marked(key, result, work, outputs, pictures))
         return Graded(submission, result, notebook, pictures)

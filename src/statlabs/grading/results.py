@@ -31,7 +31,7 @@ def _group(answer: Answer) -> str:
     return _fingerprint(str(json.loads(dumps(answer), parse_float=lambda x: f"{float(x):.4g}")))
 
 
-def _entry(verdict: Verdict, score: float | None, pieces: list[Piece]) -> QuestionResult:
+def entry_for(verdict: Verdict, score: float | None, pieces: list[Piece]) -> QuestionResult:
     by_a_person = score is None
     work = [
         Passage(
@@ -58,8 +58,8 @@ def _written(name: str, work: Work, key: Key) -> QuestionResult:
         or _has_new_prose(piece, key)
     ]
     if pieces:
-        return _entry(Verdict(Outcome.WRITTEN), None, pieces)
-    return _entry(Verdict(Outcome.BLANK), 0.0, [])
+        return entry_for(Verdict(Outcome.WRITTEN), None, pieces)
+    return entry_for(Verdict(Outcome.BLANK), 0.0, [])
 
 
 def _has_new_prose(piece: Piece, key: Key) -> bool:
@@ -101,7 +101,7 @@ def _computed(attempt: Attempt, paper: Assessment) -> QuestionResult:
     if failure and not attempt.is_answered:
         verdict = Verdict(Outcome.ERROR)
     score = round(verdict.credit * question.points, 4)
-    entry = _entry(verdict, score, paper.work.written_for(question.id))
+    entry = entry_for(verdict, score, paper.work.written_for(question.id))
     entry.failure, entry.chosen = failure, letter_of(question, attempt.answer)
     if attempt.review:
         entry.review, entry.at_stake = attempt.review, attempt.at_stake

@@ -8,6 +8,7 @@ class Difference(StrEnum):
     RAISED = auto()
     OPTION = auto()
     KIND = auto()
+    DIMENSIONS = auto()
     SHAPE = auto()
     LABELS = auto()
     MEMBERS = auto()

@@ -16,7 +16,7 @@ from .libraries import LabProblem
 from .messages import say
 from .question import Kind, Question
 from .stored import read_public_draw
-from .verdict import Outcome, judge
+from .verdict import Outcome, judge, letter_of
 from .wording import changed_inputs_note, describe
 
 USES_LAB = re.compile(r"\blab\.(check|data|explore|given|hint|rehearse|summary)\(")
@@ -109,10 +109,12 @@ class Lab:
         """Say whether the answer is right and, if not, what went wrong."""
         question = self._question(question_id)
         value = sys._getframe(1).f_globals.get(question.variable)
-        verdict = judge(question, take_answer(question, value))
+        verdict = judge(question, answer := take_answer(question, value))
         self._outcomes[question_id] = verdict.outcome
         passed = verdict.outcome in (Outcome.CORRECT, Outcome.RECORDED)
         message = describe(question, verdict)
+        if explanation := question.options.get(letter_of(question, answer)):  # in self-study
+            message += f" {explanation}"
         if not passed and verdict.outcome is not Outcome.BLANK:
             message += changed_inputs_note(self._changed_inputs(question))
         message += self._library_note(question)

@@ -17,6 +17,7 @@ class Kind(StrEnum):
     FIGURE = auto()
     FUNCTION = auto()
     CHOICE = auto()
+    TEST = auto()  # a test cell of an ordinary nbgrader assignment, which scores itself
 
 
 # Given values by name, as inputs.py encodes them.

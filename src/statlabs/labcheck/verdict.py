@@ -5,7 +5,7 @@ from enum import StrEnum, auto
 
 from .answer import BLANK, Answer
 from .finding import Difference, Finding
-from .kinds import compare
+from .kinds import compare, malformed
 from .kinds.names import Names
 from .question import Question
 
@@ -15,7 +15,7 @@ MALFORMED = (Difference.KIND, Difference.SHAPE, Difference.LABELS)
 
 class Outcome(StrEnum):
     CORRECT = auto()
-    RECORDED = auto()  # a choice whose key is secret
+    RECORDED = auto()  # the right answer is secret
     BLANK = auto()
     FORM = auto()
     MISTAKE = auto()
@@ -48,7 +48,8 @@ def judge(question: Question, answer: Answer) -> Verdict:
     if question.is_choice and not letter_of(question, answer):
         return Verdict(Outcome.FORM, finding=Finding(Difference.OPTION))
     if question.reference is None:
-        return Verdict(Outcome.RECORDED)
+        finding = malformed(question, answer)
+        return Verdict(Outcome.FORM if finding else Outcome.RECORDED, finding=finding)
     finding = compare(question, question.reference, answer)
     if finding is None:
         return Verdict(Outcome.CORRECT, 1.0)

@@ -95,6 +95,9 @@ def _explain(question: Question, finding: Finding, graded: bool) -> str:
             return say("check.raised-unseen", subject)
         case Difference.RAISED:
             return say("check.raised", subject, code(finding.error))
+        case Difference.DIMENSIONS:
+            wanted = say(f"kind.{question.value_kind}")
+            return say("check.shape", subject, wanted, _shape(finding.given_shape))
         case Difference.SHAPE if graded:
             return say("check.shape-unseen", subject)
         case Difference.SHAPE:

@@ -1,7 +1,10 @@
 """The cells of masters and handouts."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from enum import StrEnum, auto
+
+# A Markdown cell's pictures, as nbformat stores them: by name, then by media type, in base64.
+Attachments = dict[str, dict[str, str]]
 
 
 class Role(StrEnum):
@@ -44,6 +47,7 @@ class Cell:
     role: Role
     question: str = ""
     points: float = 0.0
+    attachments: Attachments = field(default_factory=dict)
 
 
 @dataclass(frozen=True)
@@ -54,6 +58,7 @@ class Output:
         STDOUT = auto()
         STDERR = auto()
         TEXT = auto()
+        RESULT = auto()  # the value of a cell's last line, as text
         PNG = auto()
         ERROR = auto()
 

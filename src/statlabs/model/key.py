@@ -29,6 +29,19 @@ class Footprint:
 
 
 @dataclass
+class OrdinaryCell:
+    """One cell of an ordinary nbgrader assignment."""
+
+    id: str
+    is_code: bool
+    released: str
+    source: str  # the instructor's, with its solution or hidden tests
+    locked: bool
+    question: str = ""  # if it has points
+    is_test: bool = False
+
+
+@dataclass
 class Key:
     assignment: str
     lab: str
@@ -43,6 +56,11 @@ class Key:
     rubrics: dict[str, str]
     example_outputs: list[Output]
     footprints: dict[str, Footprint] = field(default_factory=dict)  # by cell; others always run
+    origins: dict[str, str] = field(default_factory=dict)  # each question's "lab/id"
+    letters: dict[str, str] = field(
+        default_factory=dict
+    )  # the master's options, as they are listed
+    notebooks: dict[str, list[OrdinaryCell]] = field(default_factory=dict)  # if it is ordinary
     # What students with an earlier release still have in their notebooks.
     earlier_sources: dict[str, list[str]] = field(default_factory=dict)
     earlier_variables: dict[str, list[str]] = field(default_factory=dict)

@@ -44,6 +44,7 @@ class Repaired(StrEnum):
     EDITED = "repair.edited"
     NO_METADATA = "repair.no-metadata"
     MISSING = "repair.missing"
+    NO_SUCH_NOTEBOOK = "repair.no-such-notebook"
     RESTORED = "repair.restored"
     RUN_FIRST = "repair.run-first"
     STOPPED = "repair.stopped"
@@ -74,6 +75,7 @@ class Unusable(StrEnum):
     UNRELATED = "problem.unrelated"
     TWO_COPIES = "problem.two-copies"
     NO_NOTEBOOK = "problem.no-notebook"
+    OVER_THE_POINTS = "problem.over-the-points"
     TOO_SLOW = "problem.too-slow"
     OUR_FAULT = "problem.our-fault"
 

@@ -75,8 +75,6 @@ class _Writer:
         said = message(self.key, name, entry).replace("**", "")
         if entry.review:
             said += "\n" + say("marker.review", entry.review)
-        self._add(self.lab_cells[Role.CHECK, name], [Output(Output.Kind.STDOUT, said)])
         # nbgrader reads a cell's result as its score.
-        score = {"data": {"text/plain": repr(float(entry.score or 0))}, "metadata": {}}
-        result = {"output_type": "execute_result", "execution_count": None, **score}
-        self.cells[-1]["outputs"].append(result)
+        score = Output(Output.Kind.RESULT, repr(float(entry.score or 0)))
+        self._add(self.lab_cells[Role.CHECK, name], [Output(Output.Kind.STDOUT, said), score])

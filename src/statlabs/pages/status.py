@@ -3,13 +3,12 @@
 from collections import Counter
 from collections.abc import Iterator
 
-from ..building.key import is_stale
 from ..model.standing import State
 from ..model.times import show_time
 from ..store.course import Course
 from ..store.gradebook import Gradebook
-from ..store.keys import load_key
 from ..term.standing import standings
+from .releases import release_state
 from .summaries import earlier_grader_lines, review_lines, review_step
 
 NEXT_STEPS = {
@@ -40,12 +39,9 @@ def _lab_lines(course: Course, book: Gradebook, lab: str, list_students: bool) -
     for version in versions:
         due, handed_in = book.due(version), len(course.students_who_submitted(version))
         when = f"due {show_time(due, course.settings.timezone)}" if due else "no due date"
-        state = "released"
-        if not course.key(version).exists():
-            state, step = "KEY MISSING", "copy keys/ from whoever released it"
-        elif is_stale(course, load_key(course, version)):
-            state, step = "STALE (the master has changed)", step or f"statlabs release {lab}"
-        yield f"  {version}: {state}, {when}, {handed_in} handed in"
+        release = release_state(course, version)
+        step = step or release.step
+        yield f"  {version}: {release.words}, {when}, {handed_in} handed in"
     found = standings(course, book, lab) if has_keys else []
     states = Counter(standing.state for standing in found)
     if states.keys() - {State.MISSING}:

@@ -25,6 +25,7 @@ from .shell import Shell
 from .skipping import Skipper
 
 MOST_OUTPUT_BYTES = 8_000_000
+ALWAYS_KEPT = (Output.Kind.ERROR, Output.Kind.STDERR, Output.Kind.RESULT)  # they decide a test
 LACKS = ("ModuleNotFoundError", "ImportError", "FileNotFoundError", "PermissionError")
 
 
@@ -141,8 +142,10 @@ def run_steps(shell: Shell, job: Job, questions: list[Question], work: Path, eve
         if step.code and folder_bytes(work) > job.limits.disk_mb * 1e6:
             tell(Event(exceeded=Limit.DISK))
             return
-        if not step.shown or written > MOST_OUTPUT_BYTES:
+        if not step.shown:
             report.outputs = report.errors
+        elif written > MOST_OUTPUT_BYTES:
+            report.outputs = [output for output in report.outputs if output.kind in ALWAYS_KEPT]
         if report != Report():
             written += tell(Event(finished=number, report=report))
     tell(Event(done=True))

@@ -49,7 +49,10 @@ class _ResultHook(DisplayHook):
         """A notebook has no Out[n] prompt in its text."""
 
     def write_format_data(self, format_dict: Any, md_dict: Any = None) -> None:
-        self.shell.add_display(format_dict)
+        if "text/plain" in format_dict and "image/png" not in format_dict:
+            self.shell.add_result(format_dict["text/plain"])
+        else:
+            self.shell.add_display(format_dict)
 
 
 def _as_png(figure: Any) -> bytes:
@@ -127,6 +130,12 @@ class Shell(InteractiveShell):
             self.outputs[-1] = Output(stream, self.outputs[-1].content + kept)
         elif len(self.outputs) < MOST_OUTPUTS:
             self.outputs.append(Output(stream, kept))
+
+    def add_result(self, text: str) -> None:
+        """A short one is always kept, as a test cell's result may be its score."""
+        self.outputs.append(
+            Output(Output.Kind.RESULT, text if len(text) < 30 else self._clip(text))
+        )
 
     def add_display(self, data: Any) -> None:
         png = data.get("image/png", "")

@@ -1,18 +1,55 @@
 """A course folder: its settings, its labs and where everything lives."""
 
+import re
 import secrets
 import shutil
 from collections.abc import Iterator
 from contextlib import contextmanager
+from enum import Enum, auto
+from functools import cached_property
 from importlib import metadata
 from pathlib import Path
 
+from ..model.assignment import Assignment
 from ..model.errors import Refusal
+from .assignments import FILE as ASSIGNMENTS
+from .assignments import read_assignments
 from .files import write_whole
+from .origin import origin_of, write_origin
 from .settings import read_settings
 
 CONFIG = "nbgrader_config.py"
-TEMPLATE_PARTS = ("source", "data", "release", CONFIG, ".gitignore")
+TEMPLATE_PARTS = ("source", "data", "release", CONFIG, ASSIGNMENTS, ".gitignore")
+POINTER = "version.ipynb"
+
+
+class Source(Enum):
+    """What a folder in source/ is."""
+
+    MASTER = auto()
+    POINTER = auto()  # Formgrader lists an assignment only if source/ has a folder for it
+    ORDINARY = auto()
+
+
+def _source_kind(folder: Path) -> Source:
+    notebooks = {path.name: path for path in folder.glob("*.ipynb")}
+    own = notebooks.get(f"{folder.name}.ipynb")
+    # A master that is cut short or misnamed must never be released as an ordinary notebook.
+    if any(
+        b"statlabs.author" in path.read_bytes() for path in ([own] if own else notebooks.values())
+    ):
+        return Source.MASTER
+    if notebooks.keys() == {POINTER} and b'"statlabs"' in notebooks[POINTER].read_bytes():
+        return Source.POINTER
+    return Source.ORDINARY
+
+
+def meant_by(name: str, labs: list[str]) -> str:
+    unnumbered = [lab for lab in labs if re.sub(r"^\d+-", "", lab).casefold() == name.casefold()]
+    similar = unnumbered or [lab for lab in labs if name.casefold() in lab.casefold()]
+    if len(similar) != 1:
+        raise Refusal(f"Which lab is {name!r}? Choose from: {', '.join(similar or labs)}.")
+    return similar[0]
 
 
 class Course:
@@ -29,6 +66,8 @@ class Course:
         self.db_url: str = config.CourseDirectory.get(
             "db_url", f"sqlite:///{self.root}/gradebook.db"
         )
+        exchange = config.Exchange.get("root")
+        self.outbound = Path(self.root, exchange, self.id, "outbound") if exchange else None
         self.data = self.root / "data"
         self.out = self.root / "out"
 
@@ -41,19 +80,39 @@ class Course:
             f"There is no {CONFIG} here. Go to a course folder, or run statlabs init DIR."
         )
 
+    @cached_property
+    def declared(self) -> dict[str, Assignment]:
+        return read_assignments(self.root / ASSIGNMENTS)
+
+    def assignment(self, lab: str) -> Assignment:
+        return self.declared.get(lab, Assignment(lab))
+
+    @cached_property
+    def _sources(self) -> dict[str, Source]:
+        folders = {path.parent for path in self.root.glob("source/[!.]*/*.ipynb")}
+        return {folder.name: _source_kind(folder) for folder in folders}
+
+    def masters(self) -> list[str]:
+        return sorted(name for name, kind in self._sources.items() if kind is Source.MASTER)
+
+    def is_ordinary(self, name: str) -> bool:
+        """Whether this is a plain nbgrader assignment, which no master or table of ours makes."""
+        return self._sources.get(name) is Source.ORDINARY
+
     def labs(self) -> list[str]:
-        masters = self.root.glob("source/*/*.ipynb")
-        return sorted(path.stem for path in masters if path.stem == path.parent.name)
+        """Everything that can be handed out, versions aside: labs, exams and ordinary assignments."""
+        return sorted({*self.masters(), *self.declared, *filter(self.is_ordinary, self._sources)})
 
     def lab_of(self, name: str) -> str:
         """The lab meant by a lab's name, a version's name or an unambiguous part of one."""
         labs = self.labs()
-        if owners := [lab for lab in labs if f"{name}-".startswith(f"{lab}-")]:
+        if name in labs:
+            return name
+        if owners := [
+            lab for lab in labs if name.startswith(f"{lab}-") and not self.is_ordinary(lab)
+        ]:
             return max(owners, key=len)
-        similar = [lab for lab in labs if name.casefold() in lab.casefold()]
-        if len(similar) != 1:
-            raise Refusal(f"Which lab is {name!r}? Choose from: {', '.join(similar or labs)}.")
-        return similar[0]
+        return meant_by(name, labs)
 
     def versions(self, lab: str) -> list[str]:
         """The assignments of a lab that have been released here or handed in."""
@@ -141,4 +200,5 @@ def new_course(root: Path) -> Course:
             shutil.copytree(origin / part, root / part, ignore=litter)
         else:
             shutil.copyfile(origin / part, root / part)
+    write_origin(root, origin_of(root))
     return Course(root)

@@ -36,3 +36,12 @@ def write_zip(path: Path, entries: Iterable[tuple[str, bytes]]) -> None:
         for name, content in entries:
             archive.writestr(name, content)
     partial.replace(path)
+
+
+def files_in(folder: Path) -> dict[str, bytes]:
+    """By relative path, without what Jupyter and Python leave behind."""
+    paths = (path.relative_to(folder) for path in sorted(folder.rglob("*")) if path.is_file())
+    kept = [
+        p for p in paths if not any(part[0] == "." or part == "__pycache__" for part in p.parts)
+    ]
+    return {path.as_posix(): (folder / path).read_bytes() for path in kept}

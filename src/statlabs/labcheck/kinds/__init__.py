@@ -22,6 +22,7 @@ READERS: dict[Kind, Callable[[Any], Answer]] = {
     Kind.FIGURE: read_plot,
     Kind.CHOICE: read_letter,
 }
+DIMENSIONS = {Kind.NUMBER: (0,), Kind.SERIES: (1,), Kind.TABLE: (2,)}
 
 
 @dataclass
@@ -69,6 +70,19 @@ def _as_data(value: Any, kind: Kind) -> Answer:
         return READERS[kind](value)
     except Exception:  # any object may arrive here, and may fail in any way
         return Other(type(value).__name__)
+
+
+def malformed(question: Question, answer: Answer) -> Finding | None:
+    """What is wrong with an answer's form, as far as can be told without the right answer."""
+    if isinstance(answer, Raised):
+        return Finding(Difference.RAISED, error=answer.error)
+    for call, part in enumerate(parts_of(answer), start=1 if isinstance(answer, Calls) else 0):
+        if not part.comparable:
+            return Finding(Difference.KIND, call, part.type if isinstance(part, Other) else "None")
+        allowed = DIMENSIONS.get(question.value_kind)
+        if isinstance(part, Numbers) and allowed and len(part.shape) not in allowed:
+            return Finding(Difference.DIMENSIONS, call, given_shape=part.shape)
+    return None
 
 
 def compare(question: Question, expected: Answer, given: Answer) -> Finding | None:

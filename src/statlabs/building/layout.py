@@ -1,0 +1,169 @@
+"""Lays out a handout's cells: a lab with what is left out gone, or questions on their own."""
+
+import re
+from dataclasses import replace
+from itertools import count
+
+from ..model.cells import Cell, Role
+from ..model.text import counted
+from .blocks import SOLUTION, MasterCell, cell_fault
+from .compose import Composition, Pick
+from .master import Master
+from .options import reordered_prompt
+from .setup import as_cell, setup_for
+from .spans import code_for, prose_for
+
+WORDS_A_MINUTE, EXAMPLE_LINES_A_MINUTE = 200, 10
+STATED_TIME = re.compile(r"\*\*Time:\*\* about \d+ minutes\.")
+HOW_IT_WORKS = """\
+Run the cells in order. Each question gives you its own random draw with `lab.given`, and grading \
+uses another, so **compute every answer from the given values; never type in or round a result.**"""
+CHECKS = "The `lab.check` cell below a question tells you how you did."
+EXAM_CHECKS = "The `lab.check` cell below a question says only if your answer has the right form."
+HANDING_IN = """\
+## Before you hand in
+
+1. Choose **Kernel ▸ Restart Kernel and Run All Cells**, and read what the last cell says.
+2. {last_cell}
+3. Save. Then submit in **Nbgrader ▸ Assignment List**, or upload this file to your course site."""
+REHEARSES = """\
+That cell sums up your checks, and then rehearses: it runs your code again on a second draw of
+   the data, as grading will on a third, so it catches typed-in values. It cannot tell whether a
+   multiple-choice or written answer is right: those are marked later."""
+LISTS = "That cell lists the questions that have an answer. It cannot tell whether one is right."
+
+
+def student_cells(composition: Composition) -> list[Cell]:
+    lab, assignment = composition.lab, composition.assignment
+    cells = _within_the_lab(composition, lab) if lab else _on_their_own(composition)
+    cells = _with_totals(cells, composition)
+    last_cell = "lab.summary()" if assignment.exam else "lab.summary()\nlab.rehearse()"
+    steps = HANDING_IN.format(last_cell=LISTS if assignment.exam else REHEARSES)
+    return [*cells, Cell("handing-in", steps, Role.TEXT), Cell("summary", last_cell, Role.EXAMPLE)]
+
+
+def reading_minutes(cells: list[Cell]) -> int:
+    """An estimate for the prose and worked examples. Key terms and what follows are optional."""
+    prose = "\n".join(cell.source for cell in cells if cell.role is Role.TEXT)
+    words = len(
+        re.split(r"^## (?:Key terms|Going further|Before you hand in)", prose, flags=re.M)[
+            0
+        ].split()
+    )
+    lines = sum(
+        cell.source.count("\n") + 1
+        for cell in cells
+        if cell.role is Role.EXAMPLE and cell.id != "summary"
+    )
+    return round(words / WORDS_A_MINUTE + lines / EXAMPLE_LINES_A_MINUTE)
+
+
+def total_minutes(composition: Composition, cells: list[Cell]) -> int:
+    reading = reading_minutes(cells) if composition.lab else 0
+    return reading + sum(pick.block.minutes for pick in composition.picks)
+
+
+def _with_totals(cells: list[Cell], composition: Composition) -> list[Cell]:
+    minutes = max(5 * round(total_minutes(composition, cells) / 5), 5)
+    points = sum(pick.points for pick in composition.picks)
+    totals = f"**Time:** about {minutes} minutes. **Points:** {points:g}."
+    first, *others = (
+        cells if cells[0].role is Role.TEXT else [Cell("totals", "", Role.TEXT), *cells]
+    )
+    text, stated = STATED_TIME.subn(totals, first.source, count=1)
+    text = text if stated else f"{text}\n\n{totals}".strip()
+    if title := composition.assignment.title:
+        text = f"# {title}\n" + (text.partition("\n")[2] if text.startswith("# ") else f"\n{text}")
+    return [replace(first, source=text), *others]
+
+
+def _question_cell(composition: Composition, pick: Pick, cell: MasterCell) -> list[Cell]:
+    name, block = pick.id, pick.block
+    if cell.role is Role.PROMPT:
+        present = [other.block.id for other in composition.picks]
+        body = prose_for(cell.source, present, bool(composition.lab)).partition("\n")[2]
+        body, pictures = pick.master.with_pictures(cell, reordered_prompt(body, pick.letters))
+        text = f"### {pick.title} ({counted(pick.points, 'point')})\n{body}"
+        return [Cell(f"{name}-prompt", text, cell.role, name, attachments=pictures)]
+    if cell.role is Role.ANSWER:
+        return [
+            Cell(f"{name}-answer", f"# Answer: {name}\n{pick.code(block.stub)}", cell.role, name)
+        ]
+    if cell.role is Role.CHECK:
+        source, solution = pick.code(cell.source), f"```python\n{pick.code(block.solution)}\n```"
+    else:
+        source, solution = (
+            f"<!-- Answer: {name} -->\nYOUR ANSWER HERE",
+            model_answer(composition, pick),
+        )
+    cells = [Cell(name, source, cell.role, name, pick.points)]
+    if composition.assignment.self_study:
+        folded = f"<details><summary>Worked solution</summary>\n\n{solution}\n\n</details>"
+        cells.append(Cell(f"{name}-solution", folded, Role.TEXT))
+    return cells
+
+
+def model_answer(composition: Composition, pick: Pick) -> str:
+    if pick.block.check:
+        return pick.code(pick.block.solution)
+    present = [other.block.id for other in composition.picks]
+    return prose_for(pick.block.solution, present, bool(composition.lab))
+
+
+def _within_the_lab(composition: Composition, lab: Master) -> list[Cell]:
+    picks = {pick.block.id: pick for pick in composition.picks}
+    cells, sections = [], count(1)
+    for cell in lab.cells:
+        if not cell.role.is_handed_out or (cell.question and cell.question not in picks):
+            continue
+        if cell.question:
+            laid_out = _question_cell(composition, picks[cell.question], cell)
+        elif cell.role is Role.TEXT:
+            text, pictures = lab.with_pictures(cell, prose_for(cell.source, picks, in_the_lab=True))
+            if len(picks) < len(lab.blocks):
+                text = re.sub(r"^## \d+\. ", lambda _: f"## {next(sections)}. ", text, flags=re.M)
+            laid_out = [Cell(cell.id, text, cell.role, attachments=pictures)]
+        else:
+            code = SOLUTION.sub("from labcheck import Lab", code_for(cell.source, picks))
+            code = re.sub(rf"""Lab\(["']{lab.lab}["']\)""", f'Lab("{composition.name}")', code)
+            laid_out = [Cell(cell.id, code, cell.role)]
+        _refuse_talk_of_what_is_gone(lab, cell, laid_out, picks)
+        cells += [new for new in laid_out if new.source]
+    return cells
+
+
+def _refuse_talk_of_what_is_gone(
+    lab: Master, cell: MasterCell, laid_out: list[Cell], picks: dict[str, Pick]
+) -> None:
+    for gone in (block for block in lab.blocks if block.id not in picks):
+        variable = gone.declared.variable or "no variable"
+        mention = re.compile(rf"""`{variable}[`(]|lab\.\w+\(\s*["']{gone.id}["']""")
+        if any(mention.search(new.source) for new in laid_out):
+            marker = (
+                f"<!-- For: {gone.id} -->...<!-- End -->"
+                if cell.role.is_prose
+                else f"# For: {gone.id}"
+            )
+            problem = f"it speaks of {gone.id}, which is left out. Mark that part with {marker}"
+            raise cell_fault(lab.lab, cell, problem)
+
+
+def _on_their_own(composition: Composition) -> list[Cell]:
+    assignment = composition.assignment
+    checks = EXAM_CHECKS if assignment.exam else CHECKS
+    opening = f'from labcheck import Lab\n\nlab = Lab("{composition.name}")'
+    cells = [
+        Cell("title", f"# {assignment.name}\n\n{HOW_IT_WORKS} {checks}", Role.TEXT),
+        Cell("open-the-lab", opening, Role.SETUP),
+    ]
+    in_force, latest = set[str](), ""
+    for pick in composition.picks:
+        if pick.master.lab != latest:  # another lab's cells may have used the same names
+            in_force, latest = set(), pick.master.lab
+        if new := [statement for statement in setup_for(pick) if statement not in in_force]:
+            cells.append(Cell(f"{pick.id}-setup", as_cell(new), Role.SETUP))
+            in_force.update(new)
+        block = pick.block
+        for cell in filter(None, (block.prompt, block.answer, block.check)):
+            cells += _question_cell(composition, pick, cell)
+    return cells

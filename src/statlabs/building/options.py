@@ -1,0 +1,73 @@
+"""Lists a concept question's options in another order, so that letters cannot be passed on."""
+
+import random
+import re
+from dataclasses import replace
+
+from ..labcheck.answer import Answer
+from ..labcheck.kinds.names import Names
+from ..labcheck.question import Question
+
+OPTION = re.compile(r"^([-*] \*\*)([a-z])(\.\*\* .*(?:\n[ \t]+\S.*)*)", re.M)
+LEANS_ON_ITS_PLACE = re.compile(
+    r"\b(of the|options?|answers?) (above|below)\b|\b(options?|answers?) \W*[a-z]\b(?! [a-z]{2})"
+    r"|\b[a-z]\W* (and|or|nor) \W*[b-f]\W*$|(?<!\w)\([a-f]\)",
+    re.I | re.M,
+)
+
+
+def letters_in(prompt: str) -> str:
+    return "".join(option[2] for option in OPTION.finditer(prompt))
+
+
+def shuffled_letters(prompt: str, declaration: str, seed: str) -> str:
+    """The master's letters in a new order; or as they are, if an option speaks of another."""
+    letters = list(letters_in(prompt))
+    texts = "\n".join([*(option[3] for option in OPTION.finditer(prompt)), declaration])
+    if not LEANS_ON_ITS_PLACE.search(texts):
+        random.Random(seed).shuffle(letters)
+    return "".join(letters)
+
+
+def _new_letters(order: str) -> dict[str, str]:
+    return dict(zip(order, sorted(order), strict=True))
+
+
+def reordered_prompt(prompt: str, order: str) -> str:
+    texts = {option[2]: option[3] for option in OPTION.finditer(prompt)}
+    shown = {new: texts[old] for old, new in _new_letters(order).items()}
+    return (
+        OPTION.sub(lambda option: option[1] + option[2] + shown[option[2]], prompt)
+        if order
+        else prompt
+    )
+
+
+def relettered_code(code: str, order: str) -> str:
+    new = _new_letters(order)
+    return (
+        re.sub(r"""(["'])([a-z])\1""", lambda found: f'"{new.get(found[2], found[2])}"', code)
+        if order
+        else code
+    )
+
+
+def relettered(question: Question, order: str) -> Question:
+    new = _new_letters(order)
+
+    def moved(answer: Answer) -> Answer:
+        return (
+            Names([new.get(name, name) for name in answer.names])
+            if isinstance(answer, Names)
+            else answer
+        )
+
+    if not (order and question.reference):
+        return question
+    return replace(
+        question,
+        options=dict(sorted((new.get(old, old), text) for old, text in question.options.items())),
+        reference=moved(question.reference),
+        mistakes=[replace(known, answer=moved(known.answer)) for known in question.mistakes],
+        public_answers=list(map(moved, question.public_answers)),
+    )

@@ -1,0 +1,182 @@
+"""Grades an ordinary nbgrader assignment: its own tests, scored by nbgrader's rule, but confined."""
+
+from dataclasses import dataclass, field
+from pathlib import PurePosixPath
+
+from ..building.notebook import notebook_output
+from ..labcheck.verdict import Outcome, Verdict
+from ..model.cells import Output
+from ..model.handin import Files
+from ..model.key import OrdinaryCell
+from ..model.remarks import Held, Problem, Repair, Repaired, Stop, Unusable
+from ..model.result import Failure, QuestionResult
+from ..model.text import plain
+from .align import squeezed
+from .execute import Bench, Executor
+from .notebooks import HandedCell, Notebook, notebooks_in, unzipped
+from .program import Line, Program
+from .results import entry_for
+from .work import Part, Piece, Work
+
+AS_UNDER_NBGRADER = Line("__import__('os').environ['NBGRADER_EXECUTION'] = 'autograde'")
+
+
+@dataclass
+class Tested:
+    work: Work
+    questions: dict[str, QuestionResult] = field(default_factory=dict)
+    outputs: dict[int, list[Output]] = field(default_factory=dict)  # by a piece's `cell`
+
+
+def run_tests(executor: Executor, files: Files) -> Tested:
+    key, files = executor.key, unzipped(files, executor.limits)
+    found = notebooks_in(files, executor.limits)
+    chosen = {name: _choose(name, cells, found) for name, cells in key.notebooks.items()}
+    problems = [notebook.problem for notebook in found if notebook.problem]
+    if problems and None in chosen.values():
+        raise Held(*problems)
+    if not any(chosen.values()):
+        unrelated = [Problem(Unusable.UNRELATED, (plain(notebook.name),)) for notebook in found]
+        raise Held(*unrelated or [Problem(Unusable.NO_NOTEBOOK, (plain(", ".join(files)),))])
+    tested = Tested(Work(Notebook(key.assignment), [], [], [], is_this_lab=True))
+    for name, notebook in chosen.items():
+        if notebook is None:
+            tested.work.repairs.append(Repair(Repaired.NO_SUCH_NOTEBOOK, (f"{name}.ipynb",)))
+        elif notebook.name != f"{name}.ipynb":
+            tested.work.repairs.append(Repair(Repaired.FOUND_IN, (plain(notebook.name),)))
+        beside = _beside(notebook, files) if notebook else {}
+        _Sitting(executor, tested, key.notebooks[name], notebook or Notebook(name)).run(beside)
+    return tested
+
+
+def run_solutions(executor: Executor) -> Tested:
+    tested = Tested(Work(Notebook("solutions"), [], [], [], is_this_lab=True))
+    for name, cells in executor.key.notebooks.items():
+        solved = Notebook(name, [HandedCell(cell.is_code, cell.source, cell.id) for cell in cells])
+        _Sitting(executor, tested, cells, solved).run({})
+    return tested
+
+
+def _choose(name: str, cells: list[OrdinaryCell], found: list[Notebook]) -> Notebook | None:
+    """The student's copy of one notebook, known by its cells, whatever it is called."""
+    ids = {cell.id for cell in cells if cell.id}
+    released = {squeezed(cell.released) for cell in cells}
+    copies = [n for n in found if len(ids & {c.grade_id for c in n.cells}) > len(ids) / 2]
+    copies = copies or [n for n in found if PurePosixPath(n.name).stem == name and not n.problem]
+    worked = {
+        own: notebook
+        for notebook in copies
+        if (own := tuple(c.source for c in notebook.cells if squeezed(c.source) not in released))
+    }
+    named = [n for n in worked.values() if PurePosixPath(n.name).stem == name]
+    if len(worked) > 1 and len(named) != 1:
+        names = " and ".join(plain(notebook.name) for notebook in worked.values())
+        raise Held(Problem(Unusable.TWO_COPIES, (names,)))
+    return next(iter([*named, *worked.values(), *copies]), None)
+
+
+def _beside(notebook: Notebook, files: Files) -> dict[str, bytes]:
+    folder, beside = PurePosixPath(notebook.name).parent, {}
+    for name, content in files.items():
+        path = PurePosixPath(name)
+        inside = path.is_relative_to(folder) and ".." not in path.parts and path.suffix != ".ipynb"
+        if inside and isinstance(content, bytes):
+            beside[path.relative_to(folder).as_posix()] = content
+    return beside
+
+
+class _Sitting:
+    """One notebook's run. The instructor's locked cells take the place of the student's copies."""
+
+    def __init__(
+        self, executor: Executor, tested: Tested, theirs: list[OrdinaryCell], notebook: Notebook
+    ) -> None:
+        self.executor, self.tested, self.theirs = executor, tested, theirs
+        self.lines, self.own = [AS_UNDER_NBGRADER], list[Piece]()
+        self.work: dict[str, list[Piece]] = {}
+        self.reached = 0  # how many of the instructor's cells are behind us
+        by_id = {cell.id: place for place, cell in enumerate(theirs) if cell.id}
+        by_text = {squeezed(c.released): place for place, c in enumerate(theirs) if c.locked}
+        for cell in notebook.cells:
+            self._take(cell, by_id.get(cell.grade_id, by_text.get(squeezed(cell.source))))
+        self._restore_up_to(len(theirs))
+        self.tested.work.pieces += self.own
+
+    def _take(self, cell: HandedCell, place: int | None) -> None:
+        ours = None if place is None else self.theirs[place]
+        if place is not None:
+            self._restore_up_to(place)
+        if not (ours and ours.locked):
+            number = len(self.tested.outputs)
+            self.tested.outputs[number] = []
+            if cell.is_code:
+                self.lines.append(Line(cell.source, cell=number, shown=True))
+            if all(squeezed(cell.source) != squeezed(c.released) for c in self.theirs):
+                part = Part.CODE if cell.is_code else Part.NOTE
+                self.own.append(Piece(part, cell.source, "", True, number, cell.pictures))
+        if place is not None:
+            self._restore_up_to(place + 1)
+
+    def _restore_up_to(self, place: int) -> None:
+        for cell in self.theirs[self.reached : place]:
+            if cell.locked and cell.is_code:
+                self.lines.append(Line(cell.source, cell.question, shown=cell.is_test))
+            if name := cell.question:
+                self._close_question(name, cell.is_test)
+        self.reached = max(self.reached, place)
+
+    def _close_question(self, name: str, is_test: bool) -> None:
+        """What the student wrote since the last cell with points is shown with this one."""
+        for piece in self.own:
+            piece.question = name
+        ending = Piece(Part.CHECK if is_test else Part.WRITTEN_BOX, "", name)
+        self.tested.work.pieces += [Piece(Part.PROMPT, "", name), *self.own, ending]
+        self.work[name], self.own = self.own, []
+
+    def run(self, beside: dict[str, bytes]) -> None:
+        bench = Bench(self.executor, beside, skipping=False)
+        reports = dict(bench.run(Program(tuple(self.lines))).reports)
+        stopped = {line.code: stop for line, stop in bench.set_aside.items()}
+        for line in self.lines:
+            outputs = reports[line].outputs if line in reports else []
+            if line.cell >= 0:
+                self.tested.outputs[line.cell] = outputs
+            if line.question in self.executor.key.questions:
+                self._score(line.question, outputs, stopped.get(line.code))
+        self.tested.work.repairs += [Repair(Repaired.STOPPED, stop=s) for s in stopped.values()]
+        for cell in self.theirs:
+            if cell.question and not cell.is_test:
+                # A task is done anywhere, and so is an answer whose own cell was deleted.
+                is_blank = not (cell.locked or self.work[cell.question] or self.own)
+                verdict = Verdict(Outcome.BLANK if is_blank else Outcome.WRITTEN)
+                score = 0.0 if is_blank else None
+                self.tested.questions[cell.question] = entry_for(
+                    verdict, score, self.work[cell.question]
+                )
+
+    def _score(self, name: str, outputs: list[Output], stop: Stop | None) -> None:
+        points = self.executor.key.points[name]
+        score = 0.0 if stop else _nbgraders_score(outputs, points)
+        faults = [o for o in outputs if o.kind in (Output.Kind.ERROR, Output.Kind.STDERR)]
+        passed = score == points and not (stop or faults)
+        verdict = Verdict(Outcome.CORRECT if passed else Outcome.WRONG, score / (points or 1))
+        self.tested.questions[name] = entry = entry_for(verdict, score, self.work[name])
+        if stop or faults:
+            entry.failure = Failure(
+                on_practice=faults[0].content[:300] if faults else "", stop=stop
+            )
+
+
+def _nbgraders_score(outputs: list[Output], points: float) -> float:
+    from nbformat import from_dict
+    from nbgrader.utils import determine_grade
+
+    about = {"nbgrader": {"grade": True, "points": points}}
+    stored = list(map(notebook_output, outputs))
+    try:
+        score, _ = determine_grade(
+            from_dict({"cell_type": "code", "metadata": about, "outputs": stored})
+        )
+    except ValueError:
+        raise Held(Problem(Unusable.OVER_THE_POINTS, (f"{points:g}",))) from None
+    return float(score or 0)
