@@ -4,6 +4,7 @@ import shutil
 import pytest
 from filelock import FileLock
 from hypothesis import settings
+from small_lab import small_course
 from support import LAB, scratch_course
 
 from statlabs.apps.simulate import Simulator
@@ -54,6 +55,16 @@ def new_course(released, tmp_path_factory):
 @pytest.fixture
 def course(new_course):
     return new_course()
+
+
+@pytest.fixture(scope="session")
+def small_once(tmp_path_factory):
+    return small_course(tmp_path_factory.mktemp("small"))
+
+
+@pytest.fixture
+def small(small_once, tmp_path):
+    return Course(shutil.copytree(small_once.root, tmp_path / "small"))
 
 
 @pytest.fixture(scope="session")

@@ -25,8 +25,9 @@ SCRIPTS = sysconfig.get_path("scripts")
 ENVIRONMENT = {**os.environ, "PATH": SCRIPTS + os.pathsep + os.environ["PATH"]}
 
 
-def scratch_course(root, lab=LAB):
-    shutil.copytree(ROOT / "source" / lab, root / "source" / lab)
+def scratch_course(root, lab=LAB, *more_labs):
+    for name in (lab, *more_labs):
+        shutil.copytree(ROOT / "source" / name, root / "source" / name)
     shutil.copytree(ROOT / "data", root / "data")
     shutil.copy(ROOT / "nbgrader_config.py", root)
     (root / "keys").mkdir()
@@ -37,6 +38,11 @@ def scratch_course(root, lab=LAB):
 def configure(course, **settings):
     with open(course.root / "nbgrader_config.py", "a") as config:
         config.writelines(f"c.Statlabs.{name} = {value!r}\n" for name, value in settings.items())
+    return Course(course.root)
+
+
+def declare(course, tables):
+    (course.root / "assignments.toml").write_text(tables, "utf-8")
     return Course(course.root)
 
 

@@ -1,6 +1,5 @@
 import gzip
 import json
-import re
 import subprocess
 import sys
 import zipfile
@@ -8,52 +7,25 @@ from importlib import metadata
 
 import nbformat
 import pytest
-from support import LAB, ROOT, cell, code_cell, contents, replace_in_master, run, text
+from small_lab import change, marked
+from support import (
+    LAB,
+    ROOT,
+    cell,
+    code_cell,
+    contents,
+    edit_master,
+    in_process,
+    insert,
+    replace_in_master,
+    run,
+    text,
+)
 
 from statlabs.building.release import release_all
 from statlabs.labcheck.libraries import LabProblem, require_libraries
 from statlabs.model.errors import Refusal
-from statlabs.store.course import Course
 from statlabs.store.keys import load_key
-
-
-def marked(source, **nbgrader):
-    flags = {"grade": False, "locked": False, "solution": False, "grade_id": "cell-1", **nbgrader}
-    return {**code_cell(source), "metadata": {"nbgrader": {**flags, "schema_version": 3}}}
-
-
-@pytest.fixture
-def small(tmp_path):
-    """A lab whose one question is the example in docs/authoring.md, made as that page says."""
-    page = (ROOT / "docs/authoring.md").read_text("utf-8")
-    blocks = [
-        re.sub(r"(?m)^   ", "", b).strip() for b in re.findall(r"```\w+\n(.*?)```", page, re.S)
-    ]
-    fetch, prompt, declaration, answer, check, mistake, alternative = blocks
-    ridge = json.loads(Course(ROOT).master(LAB).read_bytes())
-    cells = [
-        marked(text(ridge["cells"][1]).replace(LAB, "cars"), locked=True),
-        marked("import numpy as np", locked=True),
-        code_cell(prompt, "markdown"),
-        code_cell(declaration),
-        marked(answer, solution=True),
-        marked(check, grade=True, locked=True, points=2),
-        code_cell(mistake),
-        code_cell(alternative),
-    ]
-    for folder in ("source/cars", "data"):
-        (tmp_path / folder).mkdir(parents=True)
-    cells = [{**stored, "id": f"c{number}"} for number, stored in enumerate(cells)]
-    (tmp_path / "source/cars/cars.ipynb").write_text(json.dumps({**ridge, "cells": cells}))
-    (tmp_path / "nbgrader_config.py").write_bytes((ROOT / "nbgrader_config.py").read_bytes())
-    run(tmp_path, sys.executable, "-c", fetch.split('"')[1])
-    return Course(tmp_path)
-
-
-def change(course, old, new):
-    master = course.master("cars")
-    assert json.dumps(old)[1:-1] in master.read_text()
-    master.write_text(master.read_text().replace(json.dumps(old)[1:-1], json.dumps(new)[1:-1], 1))
 
 
 def test_a_question_on_a_new_data_set_is_released_and_stays_frozen(small):
@@ -102,7 +74,13 @@ def test_a_fault_names_the_cell_and_the_fix(small, old, new, cause):
 
 
 @pytest.mark.parametrize(
-    "command", [("statlabs", "release", LAB), ("nbgrader", "generate_assignment", LAB, "--force")]
+    "command",
+    [
+        ("statlabs", "release", LAB),
+        pytest.param(
+            ("nbgrader", "generate_assignment", LAB, "--force"), marks=pytest.mark.thorough
+        ),
+    ],
 )
 def test_a_failed_build_leaves_the_release_intact(course, command):
     before = contents(course.root / "release"), contents(course.root / "keys")
@@ -127,6 +105,108 @@ def test_a_master_runs_in_jupyter_and_shows_how_its_variants_compare(small):
     ).execute()
     check, mistake, alternative = (c.outputs[0].data["text/plain"] for c in notebook.cells[-3:])
     assert "Reference answer" in check and "✗ Not yet" in mistake and "✓ Correct" in alternative
+
+
+def retyped(cell_id, **fields):
+    return lambda notebook: cell(notebook, cell_id).update(fields)
+
+
+def reworded(cell_id, old, new):
+    def edit(notebook):
+        assert old in text(cell(notebook, cell_id))
+        cell(notebook, cell_id)["source"] = text(cell(notebook, cell_id)).replace(old, new)
+
+    return edit
+
+
+def adding(source, beside="c7", **more):
+    return lambda notebook: insert(notebook, beside, {**code_cell(source), "id": "new", **more})
+
+
+@pytest.mark.parametrize(
+    ("slip", "cause"),
+    [
+        (retyped("c7", cell_type="markdown"), "cell 8 .*not a code cell. Change its type to Code"),
+        (retyped("c6", cell_type="raw"), "cell 7 .*not a code cell"),
+        (reworded("c7", "lab.alternative(", "lab.alternative ("), "cell 8 .*at the left edge"),
+        (reworded("c4", "### BEGIN", "###BEGIN"), "cell 5 .*exactly as ### BEGIN SOLUTION"),
+        (
+            reworded("c4", "### END SOLUTION", "### END SOLUTION\n## begin solution\nx = 1"),
+            "cell 5 .*exactly as ### BEGIN SOLUTION",
+        ),
+        (retyped("c2", cell_type="code"), "cell 3 .*Change its type to Markdown"),
+        (reworded("c2", "### Q", "## Q"), "cell 3 .*starts with exactly '### Question:'"),
+        (retyped("c4", cell_type="markdown"), "cell 5 .*Change its type to Code"),
+        (
+            retyped("c4", metadata=marked("", locked=True)["metadata"]),
+            "cell 5 .*'Autograded answer'",
+        ),
+        (reworded("c4", "1)[0]", "1[0]"), "cell 5 .*syntax error on its line 3"),
+        (reworded("c3", '"mpg-slope"', '"summary"'), "cell 4 .*Choose another id"),
+        (adding('lab.quotes({"1": lab.solve("gone")})'), "cell 9 .*question gone.*skip it"),
+        (reworded("c2", "holds rows", "![rows](gone.png)"), "cell 3 .*gone.png is not there"),
+    ],
+)
+def test_a_slip_is_refused_with_its_cell_and_its_fix(small, slip, cause):
+    edit_master(small, slip, "cars")
+    with pytest.raises(Refusal, match=cause):
+        release_all(small, ["cars"])
+    assert not small.release("cars").exists()
+
+
+@pytest.mark.thorough
+@pytest.mark.parametrize(
+    ("slips", "cause"),
+    [
+        (
+            [adding("# Author only\nhelper = 1", "c1"), adding("helper + 1", id="uses")],
+            "cell 10 .*NameError",
+        ),
+        ([adding("open('../../data/Auto.csv').close()")], "cell 9 .*blank handout.*FileNotFound"),
+        (
+            [reworded("c4", "mpg_slope =", "open('../../data/Auto.csv').close()\nmpg_slope =")],
+            "cell 5 .*solved handout.*FileNotFound",
+        ),
+        (
+            [reworded("c3", '{"cars":', '{"day": __import__("datetime").date.today(), "cars":')],
+            "cell 4 .*date",
+        ),
+    ],
+)
+def test_what_works_only_beside_the_master_does_not_ship(small, slips, cause):
+    for slip in slips:
+        edit_master(small, slip, "cars")
+    with pytest.raises(Refusal, match=cause):
+        release_all(small, ["cars"])
+
+
+def test_pictures_survive_and_what_may_be_a_slip_is_pointed_out(small):
+    (small.master("cars").parent / "a b.png").write_bytes(b"PICTURE")
+    pictures = "![one](attachment:pasted.png) ![two](a%20b.png) holds rows"
+    edit_master(small, reworded("c2", "holds rows", pictures), "cars")
+    edit_master(small, retyped("c2", attachments={"pasted.png": {"image/png": "UE5H"}}), "cars")
+    edit_master(small, lambda nb: cell(nb, "c5")["metadata"]["nbgrader"].update(points=0), "cars")
+    assert "mpg-slope: it is worth 0 points" in in_process(small, "release")
+    prompt = cell(
+        json.loads((small.release("cars") / "cars.ipynb").read_bytes()), "mpg-slope-prompt"
+    )
+    assert "(attachment:a-b.png)" in text(prompt)
+    assert prompt["attachments"] == {
+        "pasted.png": {"image/png": "UE5H"},
+        "a-b.png": {"image/png": "UElDVFVSRQ=="},
+    }
+
+
+@pytest.mark.thorough
+def test_changes_under_released_data_are_named(small):
+    release_all(small, ["cars"])
+    data = small.data / "Auto.csv"
+    data.write_text(data.read_text().replace("18.0", "19.0"))
+    assert "data/Auto.csv has changed" in in_process(small, "release")
+    change(small, '{"cars":', '{"limit": 3, "cars":')
+    change(small, "cars = lab.given", "limit, cars = lab.given")
+    with pytest.raises(Refusal, match="cell 4 .*now gives limit, cars.*--redraw mpg-slope"):
+        release_all(small, ["cars"])
 
 
 def test_a_newer_format_is_refused(course):

@@ -200,6 +200,12 @@ def test_a_forged_answer_is_rejected_or_judged(field, value):
 def test_given_values_come_back_exactly():
     table = pd.DataFrame({"x": [0.1, 1 / 3], "n": [1, 2], "s": ["a", "林"]}, index=[5, 2])
     table["level"] = pd.Categorical(["b", "a"], ["b", "a", "c"], ordered=True)
+    table["day"] = pd.to_datetime(["2027-01-02", None])
+    table["count"] = pd.array([1, 2], dtype="Int64")
+    by_day = pd.Series(
+        [1.0, 2.0], pd.to_datetime(["2027-01-02 10:00", "2027-01-03 11:00"], utc=True)
+    )
+    pd.testing.assert_series_equal(decode(json.loads(json.dumps(encode(by_day)))), by_day)
     stored = json.loads(json.dumps(encode((table, table["level"], np.eye(2, dtype=bool), {1: 2}))))
     frame, series, array, mapping = decode(stored)
     pd.testing.assert_frame_equal(frame, table)

@@ -10,7 +10,7 @@ from pathlib import Path
 from ..model.errors import Refusal
 from .term_arguments import add_term_commands
 
-LAB = "a lab (05-ridge, or just ridge) or another assignment, for all its versions, or one version (05-ridge-B)"
+LAB = "an assignment (05-ridge, or just ridge) for all its versions, or one version (05-ridge-B)"
 EXIT_CODES = "Exit status: 0 done; 1 refused or failed; 3 done, but something needs a TA."
 
 

@@ -36,7 +36,8 @@ def assignment_name(course: Course, lab: str, version: str) -> str:
     name = f"{lab}-{version}"
     if course.is_ordinary(lab):
         raise Refusal(
-            f"{lab} is an ordinary nbgrader assignment, with no data to draw again. For another version, copy its folder."
+            f"{lab} is an ordinary nbgrader assignment, with no data to draw again. "
+            "For another version, copy its folder."
         )
     if not re.fullmatch(r"[A-Za-z0-9][A-Za-z0-9_-]{0,30}", version) or course.lab_of(name) != lab:
         raise Refusal("Name a version with letters, digits, - and _, such as B or spring-2027.")

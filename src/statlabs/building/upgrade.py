@@ -140,7 +140,7 @@ class Upgrade:
                 json.dumps({**theirs, "cells": merge.cells}, indent=1, ensure_ascii=False) + "\n"
             ).encode()
             if not merge.is_ours_alone and (fault := self._fault_in(lab, content)):
-                yield f"{lab}: left as it is, as your changes and ours do not build together. {fault}"
+                yield f"{lab}: left as it is, as it would not build with your changes. {fault}"
                 return
             write_whole(path, content)
             yield self._report(lab, merge, is_new=not base)

@@ -1,4 +1,4 @@
-"""Grades an ordinary nbgrader assignment: its own tests, scored by nbgrader's rule, but confined."""
+"""Grades an ordinary nbgrader assignment: its own tests, confined, scored by nbgrader's rule."""
 
 from dataclasses import dataclass, field
 from pathlib import PurePosixPath
@@ -7,7 +7,7 @@ from ..building.notebook import notebook_output
 from ..labcheck.verdict import Outcome, Verdict
 from ..model.cells import Output
 from ..model.handin import Files
-from ..model.key import OrdinaryCell
+from ..model.key import Key, OrdinaryCell
 from ..model.remarks import Held, Problem, Repair, Repaired, Stop, Unusable
 from ..model.result import Failure, QuestionResult
 from ..model.text import plain
@@ -31,7 +31,10 @@ class Tested:
 def run_tests(executor: Executor, files: Files) -> Tested:
     key, files = executor.key, unzipped(files, executor.limits)
     found = notebooks_in(files, executor.limits)
-    chosen = {name: _choose(name, cells, found) for name, cells in key.notebooks.items()}
+    copies: dict[str, list[Notebook]] = {name: [] for name in key.notebooks}
+    for copy in found:
+        copies.get(_which(copy, key), []).append(copy)
+    chosen = {name: _choose(copies[name], cells) for name, cells in key.notebooks.items()}
     problems = [notebook.problem for notebook in found if notebook.problem]
     if problems and None in chosen.values():
         raise Held(*problems)
@@ -57,22 +60,36 @@ def run_solutions(executor: Executor) -> Tested:
     return tested
 
 
-def _choose(name: str, cells: list[OrdinaryCell], found: list[Notebook]) -> Notebook | None:
-    """The student's copy of one notebook, known by its cells, whatever it is called."""
-    ids = {cell.id for cell in cells if cell.id}
+def _which(notebook: Notebook, key: Key) -> str:
+    """The instructor's notebook that this is a copy of, by its cells and then by its name."""
+
+    def likeness(name: str) -> tuple[bool, bool, int]:
+        cells = key.notebooks[name]
+        ids = {cell.id for cell in cells if cell.id}
+        has_the_ids = len(ids & {cell.grade_id for cell in notebook.cells}) > len(ids) / 2
+        texts = {squeezed(c.released) for c in cells} & {squeezed(c.source) for c in notebook.cells}
+        return has_the_ids, PurePosixPath(notebook.name).stem == name, len(texts)
+
+    best = max(map(likeness, key.notebooks))
+    names = [name for name in key.notebooks if likeness(name) == best]
+    if notebook.problem or not any(best[:2]):
+        return ""
+    if len(names) > 1:
+        raise Held(Problem(Unusable.WHICH_NOTEBOOK, (plain(notebook.name), " or ".join(names))))
+    return names[0]
+
+
+def _choose(copies: list[Notebook], cells: list[OrdinaryCell]) -> Notebook | None:
     released = {squeezed(cell.released) for cell in cells}
-    copies = [n for n in found if len(ids & {c.grade_id for c in n.cells}) > len(ids) / 2]
-    copies = copies or [n for n in found if PurePosixPath(n.name).stem == name and not n.problem]
     worked = {
         own: notebook
         for notebook in copies
         if (own := tuple(c.source for c in notebook.cells if squeezed(c.source) not in released))
     }
-    named = [n for n in worked.values() if PurePosixPath(n.name).stem == name]
-    if len(worked) > 1 and len(named) != 1:
+    if len(worked) > 1:
         names = " and ".join(plain(notebook.name) for notebook in worked.values())
         raise Held(Problem(Unusable.TWO_COPIES, (names,)))
-    return next(iter([*named, *worked.values(), *copies]), None)
+    return next(iter([*worked.values(), *copies]), None)
 
 
 def _beside(notebook: Notebook, files: Files) -> dict[str, bytes]:

@@ -73,6 +73,7 @@ class Unusable(StrEnum):
     OTHER_LAB = "problem.other-lab"
     OTHER_VERSION = "problem.other-version"
     UNRELATED = "problem.unrelated"
+    WHICH_NOTEBOOK = "problem.which-notebook"
     TWO_COPIES = "problem.two-copies"
     NO_NOTEBOOK = "problem.no-notebook"
     OVER_THE_POINTS = "problem.over-the-points"

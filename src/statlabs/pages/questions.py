@@ -25,7 +25,8 @@ def question_lines(course: Course, name: str) -> Iterator[str]:
     picks, minutes = composition.picks, total_minutes(composition, student_cells(composition))
     reading = minutes - sum(pick.block.minutes for pick in picks)
     points = counted(sum(pick.points for pick in picks), "point")
-    yield f"{name}: {counted(len(picks), 'question')}, {points}, {minutes} minutes ({reading} of them reading)"
+    size = f"{counted(len(picks), 'question')}, {points}"
+    yield f"{name}: {size}, {minutes} minutes ({reading} of them reading)"
     rows = [("id", "level", "minutes", "points", "title")]
     for pick in picks:
         block = pick.block

@@ -100,7 +100,7 @@ class Course:
         return self._sources.get(name) is Source.ORDINARY
 
     def labs(self) -> list[str]:
-        """Everything that can be handed out, versions aside: labs, exams and ordinary assignments."""
+        """All that can be handed out, versions aside: labs, exams and ordinary assignments."""
         return sorted({*self.masters(), *self.declared, *filter(self.is_ordinary, self._sources)})
 
     def lab_of(self, name: str) -> str:

@@ -1,4 +1,4 @@
-"""Digests of the labs and data that a course was given, to tell later what its instructor changed."""
+"""Digests of the labs and data that a course was given, to tell what its instructor changed."""
 
 import hashlib
 import json
