@@ -52,11 +52,34 @@ def timed(folder, *command, ok=(0,), watch=False, **environment) -> Timing:
     return timing
 
 
-def simulate_class(course: Course, lab: str, size: int, seed: int) -> dict[str, Paper]:
+def _make_messy(paper: Paper, simulator: Simulator, rng: random.Random) -> None:
+    """Most students make a slip that no author foresaw, and a third edit a worked example."""
+    cells = {cell["id"]: cell for cell in paper.notebook["cells"]}
+    numeric = [
+        q for q in simulator.key.questions.values() if q.kind in ("number", "array", "series")
+    ]
+    if rng.random() < 0.7:
+        question = rng.choice(numeric)
+        slip = rng.choice(["{0} = -3.3 * np.asarray({0}) + 1", "{0} = np.asarray({0}) / mispelt"])
+        solution = simulator.key.solutions[question.id].replace(question.variable, "mine")
+        cells[f"{question.id}-answer"]["source"] = f"{solution}\n" + slip.format("mine").replace(
+            "mine", question.variable, 1
+        )
+        paper.planned[question.id] = 0
+    if rng.random() < 1 / 3:
+        example = cells[rng.choice(list(simulator.key.footprints))]
+        example["source"] = "print('my try')\n" + "".join(example["source"])
+
+
+def simulate_class(
+    course: Course, lab: str, size: int, seed: int, messy: bool = False
+) -> dict[str, Paper]:
     """Students of mixed skill. Each file is distinct, and carries half a megabyte of figures."""
     simulator, rng, papers = Simulator(course, lab), random.Random(seed), {}
     for number in range(size):
         paper = papers[f"sample-{number:04}"] = simulator.random_paper(rng)
+        if messy:
+            _make_messy(paper, simulator, rng)
         code = [cell for cell in paper.notebook["cells"] if cell["cell_type"] == "code"]
         for cell in code:
             if cell["id"].endswith("-answer") and isinstance(cell["source"], str):
@@ -72,7 +95,10 @@ def simulate_class(course: Course, lab: str, size: int, seed: int) -> dict[str, 
 
 def wrong_scores(course: Course, lab: str, papers: dict[str, Paper]) -> list[str]:
     with Gradebook(course) as book:
-        totals = {s.student: s.total for s in standings(course, book, lab, auto_only=True)}
+        totals = {
+            s.student: sum(mark.auto for mark in s.marks.values()) if s.marks else None
+            for s in standings(course, book, lab, auto_only=True)
+        }
     return [
         student
         for student, paper in papers.items()

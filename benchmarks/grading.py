@@ -14,8 +14,8 @@ from statlabs.store.course import new_course
 
 WORKERS = 2
 COLUMNS = [
-    "Stock, s", "Floor, s", "Ours, s", "× stock", "× floor", "`autograde` × stock",
-    "Feedback × stock", "Release, s", "Unchanged, s",
+    "Stock, s", "Floor, s", "Ours, s", "× stock", "× floor", "Messy, s", "Messy × stock",
+    "`autograde` × stock", "Feedback × stock", "Release, s", "Unchanged, s",
 ]  # fmt: skip
 
 
@@ -40,8 +40,13 @@ def measure(course, lab, scratch, options):
     every = timed(theirs, "nbgrader", "generate_feedback", lab, "--force")
     stock_pages = one.seconds + (every.seconds - one.seconds) / (sample - 1) * (size - 1)
     pages = timed(root, "nbgrader", "generate_feedback", lab).seconds
+    papers = simulate_class(course, lab, size, options.seed, messy=True)
+    messy = (
+        timed(root, "statlabs", "grade", lab, "-j", WORKERS, "--force", ok=(0, 3)).seconds / size
+    )
+    assert wrong_scores(course, lab, papers) == []
     shutil.rmtree(root / "submitted")
-    speed = [stock / ours, ours / floor, stock / plugged, stock_pages / pages]
+    speed = [stock / ours, ours / floor, messy, stock / messy, stock / plugged, stock_pages / pages]
     return [stock, floor, ours, *speed, release, unchanged]
 
 

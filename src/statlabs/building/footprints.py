@@ -20,6 +20,7 @@ def _shared_state(setup: dict[str, Any]) -> object:
     import matplotlib.pyplot as plt
     import numpy as np
     import pandas as pd
+    import sklearn
 
     code = (types.ModuleType, types.FunctionType, type)
     objects = {n: v for n, v in setup.items() if not isinstance(v, code) and n[0] != "_"}
@@ -28,11 +29,10 @@ def _shared_state(setup: dict[str, Any]) -> object:
         contents = joblib.hash(objects)
     except Exception:  # what cannot be compared may have changed
         contents = object()
-    sklearn = sys.modules.get("sklearn")
     return (
         contents,
         repr([dict.items(plt.rcParams), plt.get_fignums(), np.geterr(), np.get_printoptions()]),
-        repr([vars(pd.options), sklearn and sklearn.get_config()]),
+        repr([vars(pd.options), sklearn.get_config()]),
         [entry for entry in warnings.filters if entry[0] == "error"],
         (os.getcwd(), dict(os.environ), list(sys.path)),
         {entry.name: entry.stat().st_mtime_ns for entry in os.scandir()},
