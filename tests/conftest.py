@@ -12,6 +12,7 @@ from statlabs.building.release import release_all
 from statlabs.sandbox import ONE_THREAD, confine
 from statlabs.store.course import Course
 
+pytest_plugins = ["browsing"]
 os.environ.update(ONE_THREAD)
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
 settings.load_profile("seeded")

@@ -1,112 +1,34 @@
-"""A student, a TA and an instructor in a real JupyterLab. Set SCREENSHOTS to a folder to look."""
+"""A student, a TA and an instructor in a real JupyterLab."""
 
 import getpass
 import json
-import os
 import re
 import shutil
-import socket
-import subprocess
-import time
-from pathlib import Path
 
 import pytest
-from playwright.sync_api import expect, sync_playwright
-from support import ENVIRONMENT, LAB, cell, code_cell, insert, run, standing_of, text
+from browsing import IN_A_BROWSER, cell_with, execute, fill, menu, photograph, press, save
+from playwright.sync_api import expect
+from support import (
+    LAB,
+    ROOT,
+    cell,
+    code_cell,
+    configure,
+    in_process,
+    insert,
+    read_csv,
+    run,
+    standing_of,
+    text,
+)
 
 from statlabs.apps.grading import grade
 from statlabs.apps.simulate import Simulator
 from statlabs.pages.feedback import write_feedback
+from statlabs.store.course import Course
+from statlabs.store.gradebook import Gradebook
 
-CHROMIUM = shutil.which("chromium") or shutil.which("chromium-browser")
-pytestmark = [
-    pytest.mark.skipif(not CHROMIUM, reason="chromium is not on the PATH"),
-    pytest.mark.confined,
-    pytest.mark.xdist_group("browser"),
-]
-PATIENCE = 90_000
-expect.set_options(timeout=PATIENCE)
-
-
-@pytest.fixture(scope="module")
-def browser():
-    with sync_playwright() as playwright:
-        # Formgrader's page asks a CDN for MathJax; nothing but loopback may resolve.
-        flags = ["--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1"]
-        flags += ["--disable-background-networking", "--disable-component-update"]
-        yield playwright.chromium.launch(executable_path=CHROMIUM, args=flags)
-
-
-@pytest.fixture
-def page(browser):
-    context = browser.new_context(viewport={"width": 1280, "height": 900})
-    context.set_default_timeout(PATIENCE)
-    yield (page := context.new_page())
-    photograph(page, "last")
-    context.close()
-
-
-@pytest.fixture
-def server(course, tmp_path):
-    with socket.create_server(("127.0.0.1", 0)) as free:
-        port = free.getsockname()[1]
-    settings = tmp_path / "home/.jupyter/lab/user-settings/@jupyterlab"
-    for name, values in {
-        "notebook-extension/tracker": {"windowingMode": "none"},
-        "apputils-extension/notification": {"fetchNews": "false", "checkForUpdates": False},
-        "apputils-extension/themes": {"adaptive-theme": True},
-    }.items():
-        (settings / name).parent.mkdir(parents=True, exist_ok=True)
-        (settings / f"{name}.jupyterlab-settings").write_text(json.dumps(values))
-    options = ["--no-browser", "--allow-root", "--ip=127.0.0.1", f"--port={port}"]
-    options += ["--IdentityProvider.token=test", "--LabApp.extension_manager=readonly"]
-    home = {"HOME": str(tmp_path / "home")}
-    process = subprocess.Popen(
-        ["statlabs", "lab", *options], cwd=course.root, env=ENVIRONMENT | home
-    )
-    while process.poll() is None:
-        with socket.socket() as probe:
-            if probe.connect_ex(("127.0.0.1", port)) == 0:
-                break
-        time.sleep(0.2)
-    yield f"http://127.0.0.1:{port}"
-    process.terminate()
-    process.wait()
-
-
-def photograph(page, name):
-    if folder := os.environ.get("SCREENSHOTS"):
-        page.screenshot(path=Path(folder) / f"{name}.png")
-
-
-def menu(page, title, item):
-    page.locator(".lm-MenuBar-itemLabel", has_text=re.compile(f"^{title}$")).click()
-    page.locator(".lm-Menu-itemLabel", has_text=re.compile(f"^{item}$")).click()
-
-
-def cell_with(page, words):
-    editor = page.locator(".cm-content", has_text=words)
-    return page.locator(".jp-Notebook:visible .jp-CodeCell", has=editor).first
-
-
-def fill(page, notebook_cell, source):
-    notebook_cell.scroll_into_view_if_needed()
-    notebook_cell.locator(".cm-content").click()
-    page.keyboard.press("Control+a")
-    page.keyboard.insert_text(source)
-
-
-def execute(page, notebook_cell):
-    notebook_cell.locator(".jp-InputPrompt").click()
-    page.keyboard.press("Control+Enter")
-
-
-def save(page, path, words):
-    page.keyboard.press("Control+s")
-    deadline = time.monotonic() + PATIENCE / 1000
-    while words not in path.read_text("utf-8"):
-        assert time.monotonic() < deadline
-        page.wait_for_timeout(200)
+pytestmark = IN_A_BROWSER
 
 
 def student_works_and_submits(page, course):
@@ -177,16 +99,7 @@ def student_works_and_submits(page, course):
     expect(page.locator("#submitted_assignments_list")).to_contain_text(LAB)
 
 
-def press(page, selector, dialog):
-    page.locator(selector).first.click()
-    modal = page.locator(f"#{dialog}")
-    expect(modal).to_be_visible()
-    said = modal.inner_text()
-    modal.get_by_role("button", name="Close").last.click()
-    expect(modal).to_be_hidden()
-    return said
-
-
+@pytest.mark.thorough
 def test_a_lab_goes_from_instructor_to_student_to_ta_and_back(page, server, course):
     me = getpass.getuser()
     page.goto(f"{server}/lab/tree/source/{LAB}/{LAB}.ipynb?token=test")
@@ -276,3 +189,47 @@ def test_students_scripts_are_inert_and_pages_work_offline(page, server, course)
         True,
     ]
     assert all(url.startswith(("file:", "data:")) for url in requests)
+
+
+@pytest.mark.thorough
+def test_an_instructor_follows_the_docs_from_a_table_to_an_export(page, server, course):
+    manual = (ROOT / "docs/assignments.md").read_text("utf-8").partition("## A shorter lab")[2]
+    table, commands = re.findall(r"```\w+\n(.*?)```", manual, re.S)[:2]
+    assert len(table.split("\n\n")) == 2 and len(list(filter(None, table.splitlines()))) < 10
+    shutil.copytree(ROOT / "source/01-logistic", course.root / "source/01-logistic")
+    shutil.copy(ROOT / "assignments.toml", course.root)
+    configure(course, timezone="America/New_York")
+    page.goto(f"{server}/lab/tree/assignments.toml?token=test")
+    fill(page, page.locator(".jp-FileEditor"), table)
+    save(page, course.root / "assignments.toml", "[midterm]\ntitle")
+    for command in commands.splitlines():
+        run(course, *command.split())
+    course = Course(course.root)
+    page.goto(f"{server}/lab/tree/release/{LAB}/{LAB}.ipynb")
+    expect(page.locator(".jp-Notebook:visible")).to_contain_text("Time: about 60 minutes")
+    page.goto(f"{server}/lab/tree/release/midterm-B/midterm-B.ipynb")
+    expect(page.locator(".jp-Notebook:visible")).to_contain_text("Question 2. Turning up")
+    photograph(page, "midterm")
+
+    # One of these dates has another offset from UTC than today has.
+    for name, due, utc in (("midterm", "2031-01-15T17:00", 22), (LAB, "2031-07-15T17:00", 21)):
+        page.goto(f"{server}/formgrader")
+        row = page.locator("tr", has=page.get_by_role("link", name=name, exact=True))
+        row.locator("td.edit a").click()
+        page.locator("input.modal-duedate").fill(due)
+        page.locator("#edit-assignment-modal").get_by_role("button", name="Save").click()
+        expect(row).to_contain_text(re.compile(f"{due[:10]} 17:00:\\d\\d E[SD]T"))
+        with Gradebook(course) as book:
+            assert (book.due(name).hour, book.due(name).minute) == (utc, 0)
+    photograph(page, "dates")
+
+    for student, name in (("a", "midterm"), ("b", "midterm-B"), ("c", LAB)):
+        simulator = Simulator(course, name)
+        simulator.hand_in(student, simulator.paper())
+        page.goto(f"{server}/formgrader/manage_submissions/{name}")
+        assert "1 graded (0 with repairs)" in press(page, "td.autograde a", "success-modal")
+    for name, students in (("midterm", "ab"), (LAB, "c")):
+        in_process(course, "export", name, "--auto-only")
+        rows = [row for row in read_csv(course.out / f"{name}-grades.csv") if row["score"]]
+        assert "".join(row["student_id"] for row in rows) == students
+        assert all(row["score"] == row["max_score"] for row in rows)
