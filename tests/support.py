@@ -1,6 +1,8 @@
 """Scratch courses, and the commands and edits that tests apply to them."""
 
+import contextlib
 import csv
+import io
 import json
 import os
 import shutil
@@ -11,6 +13,7 @@ from pathlib import Path
 
 import psutil
 
+from statlabs.apps.cli import main
 from statlabs.pages.messages import message
 from statlabs.store.course import Course
 from statlabs.store.gradebook import Gradebook
@@ -22,8 +25,9 @@ SCRIPTS = sysconfig.get_path("scripts")
 ENVIRONMENT = {**os.environ, "PATH": SCRIPTS + os.pathsep + os.environ["PATH"]}
 
 
-def scratch_course(root, lab=LAB):
-    shutil.copytree(ROOT / "source" / lab, root / "source" / lab)
+def scratch_course(root, lab=LAB, *more_labs):
+    for name in (lab, *more_labs):
+        shutil.copytree(ROOT / "source" / name, root / "source" / name)
     shutil.copytree(ROOT / "data", root / "data")
     shutil.copy(ROOT / "nbgrader_config.py", root)
     (root / "keys").mkdir()
@@ -34,6 +38,11 @@ def scratch_course(root, lab=LAB):
 def configure(course, **settings):
     with open(course.root / "nbgrader_config.py", "a") as config:
         config.writelines(f"c.Statlabs.{name} = {value!r}\n" for name, value in settings.items())
+    return Course(course.root)
+
+
+def declare(course, tables):
+    (course.root / "assignments.toml").write_text(tables, "utf-8")
     return Course(course.root)
 
 
@@ -49,6 +58,19 @@ def run(folder, *command, status=0, **environment):
     )
     assert done.returncode == status, done.stdout
     return done.stdout
+
+
+def in_process(course, *arguments, status=0):
+    """As `run`, for a statlabs command, without a second to start it. None takes any status."""
+    said = io.StringIO()
+    with (
+        contextlib.chdir(course.root),
+        contextlib.redirect_stdout(said),
+        contextlib.redirect_stderr(said),
+    ):
+        code = main(list(map(str, arguments)))
+    assert status in (None, code), said.getvalue()
+    return said.getvalue()
 
 
 def standing_of(course, name=LAB, auto_only=True):

@@ -17,8 +17,8 @@ from ..labcheck.question import Question
 from ..labcheck.verdict import Outcome, Verdict, judge
 from ..model.key import Draw, Key
 from ..model.remarks import Doubt, Repair, Repaired, Review
-from .execute import Bench, Trial
-from .program import Program, as_handed_in, reads_an_example, repaired, with_provider
+from .execute import Bench, Executor, Trial
+from .program import Program, as_handed_in, may_skip_examples, repaired, with_provider
 from .work import Part, Work
 
 MOST_REORDERINGS = 8
@@ -51,8 +51,9 @@ class Attempt:
 
 
 class Assessment:
-    def __init__(self, work: Work, key: Key, bench: Bench) -> None:
-        self.work, self.key, self.bench = work, key, bench
+    def __init__(self, work: Work, executor: Executor) -> None:
+        self.work, self.key = work, executor.key
+        self.bench = Bench(executor, work.modules, may_skip_examples(work, self.key))
         self.attempts: dict[str, Attempt] = {}
         self.trials: list[Trial] = []  # on the graded draw, those that a mark rests on
         self.repairs: list[Repair] = []
@@ -131,10 +132,8 @@ def _could_coincide(answer: Answer, question: Question) -> bool:
 def run_as_handed_in(paper: Assessment) -> None:
     program = as_handed_in(paper.work)
     paper.start_from(trial := paper.bench.run(program))
-    # A library may have swallowed the error that would have shown an example to be missing.
-    doubtful = paper.doubtful() if trial.skipped_examples else []
-    ticked = any(paper.was_ticked(attempt.question) for attempt in doubtful)
-    if doubtful and (ticked or reads_an_example(paper.work, paper.key)):
+    ticked = any(paper.was_ticked(attempt.question) for attempt in paper.doubtful())
+    if ticked and trial.skipped_examples:  # a loss that the student was not shown is a doubt too
         paper.bench.skipping = False
         paper.start_from(paper.bench.run(program))
 
@@ -262,8 +261,8 @@ def send_to_review(paper: Assessment) -> None:
 STEPS = (run_as_handed_in, forgive, repair, try_on_practice, try_on_spare_draw, send_to_review)
 
 
-def assess(work: Work, key: Key, bench: Bench) -> Assessment:
-    paper = Assessment(work, key, bench)
+def assess(work: Work, executor: Executor) -> Assessment:
+    paper = Assessment(work, executor)
     for step in STEPS:
         step(paper)
     return paper

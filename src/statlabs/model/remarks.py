@@ -44,6 +44,7 @@ class Repaired(StrEnum):
     EDITED = "repair.edited"
     NO_METADATA = "repair.no-metadata"
     MISSING = "repair.missing"
+    NO_SUCH_NOTEBOOK = "repair.no-such-notebook"
     RESTORED = "repair.restored"
     RUN_FIRST = "repair.run-first"
     STOPPED = "repair.stopped"
@@ -72,8 +73,10 @@ class Unusable(StrEnum):
     OTHER_LAB = "problem.other-lab"
     OTHER_VERSION = "problem.other-version"
     UNRELATED = "problem.unrelated"
+    WHICH_NOTEBOOK = "problem.which-notebook"
     TWO_COPIES = "problem.two-copies"
     NO_NOTEBOOK = "problem.no-notebook"
+    OVER_THE_POINTS = "problem.over-the-points"
     TOO_SLOW = "problem.too-slow"
     OUR_FAULT = "problem.our-fault"
 
