@@ -4,18 +4,18 @@ import csv
 import io
 import json
 import zipfile
-from contextlib import chdir, redirect_stderr, redirect_stdout
 from dataclasses import replace
 from pathlib import Path
 
 from support import LAB, configure, make_zip, read_csv
+from support import in_process as statlabs
 
-from statlabs.apps.cli import main
 from statlabs.grading.grader import Graded
 from statlabs.grading.notebooks import unzipped
 from statlabs.grading.record import Summary, save
 from statlabs.labcheck.verdict import Outcome, Verdict
 from statlabs.model.result import GRADER_VERSION, QuestionResult, Result
+from statlabs.store.course import Course
 from statlabs.store.definition import define
 from statlabs.store.handins import Submissions, digest_of
 from statlabs.store.keys import load_key, save_key
@@ -23,15 +23,6 @@ from statlabs.term.decisions import set_due
 from statlabs.term.standing import changing
 
 MOODLE_FILES = Path(__file__).parent / "moodle-4.2"
-
-
-def statlabs(course, *arguments, status=0):
-    """Checks the exit status, unless that is None, and returns all that the command said."""
-    said = io.StringIO()
-    with chdir(course.root), redirect_stdout(said), redirect_stderr(said):
-        ended = main(list(map(str, arguments)))
-    assert status in (None, ended), said.getvalue()
-    return said.getvalue()
 
 
 def work(marks, written="", assignment=None):
@@ -54,6 +45,7 @@ def _answers(key, stated):
 
 def grade_as_stated(course, lab=LAB):
     """Stands in for the sandbox, and stores results as grading does."""
+    course = Course(course.root)  # it may have gained a lab
     with changing(course, course.versions(lab)) as book:
         for name in course.versions(lab):
             key = load_key(course, name)
@@ -137,6 +129,7 @@ def add_lab(course, name):
     """A second lab, with the first one's questions."""
     course.master(name).parent.mkdir()
     course.master(name).write_bytes(course.master(LAB).read_bytes())
+    course = Course(course.root)
     save_key(course, key := replace(load_key(course, LAB), assignment=name, lab=name))
     with changing(course, []) as book:
         define(book, name, key.cells)

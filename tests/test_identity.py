@@ -4,8 +4,19 @@ import shutil
 import unicodedata
 
 import pytest
-from support import LAB
-from ta import add_lab, collect, filed, fill, grades, set_policy, statlabs, work, write
+from support import LAB, mark_by_hand
+from ta import (
+    add_lab,
+    collect,
+    filed,
+    fill,
+    grade_as_stated,
+    grades,
+    set_policy,
+    statlabs,
+    work,
+    write,
+)
 
 CANVAS = """\
 Student,ID,SIS User ID,SIS Login ID,Section,Ridge (77)
@@ -71,7 +82,7 @@ def test_downloads_are_sorted_by_student(course, files, sheet, expected):
         ("aash_bbirch.ipynb", LIST, "could belong to aash, bbirch"),
         ("Ann Ash_bbirch.ipynb", LIST, "could belong to aash, bbirch"),
         ("Ann Ash.ipynb", LIST + "aash2,Ann Ash", "could belong to aash, aash2"),
-        ("123.ipynb", "Student number,Login\n123,ann\n456,123", "could belong to 123, 456"),
+        ("123.ipynb", "Student number,Login\n123,ann\n456,123", "could belong to ann, 456"),
         ("final_2.ipynb", "ID\n1\n2", "is not on the roster"),
         ("wchen.ipynb", "Login,Email\nwchen2,wchen@example.edu", "is not on the roster"),
         ("teamblue_501_9001_a.ipynb", CANVAS, "has a group's name, or at least not Ash, Ann's"),
@@ -211,3 +222,29 @@ def test_a_collection_that_was_cut_short_is_completed(course):
     shutil.copy(course.root / "before.db", course.root / "gradebook.db")
     collect(course, download, sheet=CANVAS)
     assert grades(set_policy(course, "2020-01-01", penalty_per_day=0.1))["S1"] == "late"
+
+
+def test_anonymous_canvas_work_keeps_its_marks_when_names_are_revealed(course):
+    collect(course, {"anon_k7Qp2_9001_a.ipynb": work(1, "Mine.")}, sheet=CANVAS)
+    grade_as_stated(course)
+    mark_by_hand(course, "anon_k7Qp2", "report", 2)
+    assert grades(course) == {"anon_k7Qp2": 3}
+    collect(course, {"ashann_501_9001_a.ipynb": work(1, "Mine.")})
+    assert grades(course) == {"S1": 3, "S2": "missing"}
+
+
+def test_a_shared_address_joins_nobody(course):
+    header = "Student ID,Name,Email\n"
+    collect(course, two("s1.ipynb", "s2.ipynb"), sheet=header + "s1,Ann,x@a.edu\ns2,Bo,x@a.edu")
+    collect(course, {"s3.ipynb": work(3)}, sheet=header + "s1,Ann,x@a.edu\ns3,Cy,x@a.edu", status=3)
+    assert filed(course) == {"s1": 1, "s2": 2}
+    collect(course, {"s3.ipynb": work(3)}, sheet="Student ID\ns3")
+    assert filed(course) == {"s1": 1, "s2": 2, "s3": 3}
+
+
+def test_a_wrong_assignment_is_taken_back(course):
+    files = {"final.ipynb": work(1)}
+    collect(course, files, "--assign", "final=aash", sheet=LIST)
+    assert "Taken back from aash" in collect(course, files, "--assign", "final=bbirch")
+    assert filed(course) == {"bbirch": 1}
+    assert "NOT PLACED" in collect(course, {"final.ipynb": work(2)}, status=3)

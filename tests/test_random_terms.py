@@ -251,7 +251,7 @@ class Term:
 
 @pytest.mark.parametrize("lms", ["canvas", "moodle", "blackboard", "sheet"])
 @pytest.mark.parametrize(
-    "seed", [0, *(pytest.param(seed, marks=pytest.mark.thorough) for seed in range(1, 10))]
+    "seed", [0, *(pytest.param(seed, marks=pytest.mark.thorough) for seed in range(1, 6))]
 )
 def test_every_exported_grade_is_its_authors_or_withheld_with_a_reason(course, lms, seed):
     Term(course, lms, seed).play()

@@ -4,7 +4,7 @@ from argparse import ArgumentParser
 from collections.abc import Callable
 from pathlib import Path
 
-from ..model.handin import Lms
+from ..model.lms import Lms
 
 STUDENT = "any of their ids; where two students share one, say its kind, as in login:ann"
 

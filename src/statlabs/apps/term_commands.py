@@ -5,7 +5,7 @@ from pathlib import Path
 from typing import Any
 
 from ..model.errors import Refusal
-from ..model.handin import Lms
+from ..model.lms import Lms
 from ..model.notices import Notice, about, needs_a_ta
 from ..store.course import Course
 from ..store.files import write_whole
@@ -21,7 +21,7 @@ def roster(sheet: Path | None, same: list[str] | None) -> int:
     course = Course.here()
     people = people_for_the_course(sheet) if sheet else []
     with changing(course, []) as book:
-        known = Roster(course, book)
+        known = Roster.up_to_date(course, book)
         if same:
             known.same(*same)
         known.take_in(people, listed=True)

@@ -3,7 +3,8 @@
 import re
 
 from ..model.errors import Refusal
-from ..model.handin import Lms, Origin
+from ..model.handin import Origin
+from ..model.lms import Lms
 from ..model.people import Id, IdKind
 from ..model.text import folded, tidy
 from .columns import choose

@@ -19,7 +19,7 @@ def stem_of(file_name: str) -> str:
 
 
 def _without_the_lab(stem: str, lab: Lab) -> str:
-    names = sorted({lab.name, *lab.versions}, key=len, reverse=True)
+    names = sorted({lab.name, *lab.versions, *lab.notebooks}, key=len, reverse=True)
     pattern = rf"(?<![^\W_])(?:{'|'.join(map(re.escape, names))})(?:-\d\b)?(?![^\W_])"
     return re.sub(pattern, " ", stem, flags=re.I).strip(" _-")
 

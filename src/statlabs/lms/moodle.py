@@ -3,7 +3,8 @@
 import re
 
 from ..model.errors import Refusal
-from ..model.handin import Lms, Origin, ReturnAddress
+from ..model.handin import Origin, ReturnAddress
+from ..model.lms import Lms
 from ..model.notices import Notice, about
 from ..model.people import Id, IdKind, same_name
 from ..model.remarks import Remark

@@ -1,6 +1,7 @@
 """Any other platform: files or folders named after students, and a sheet with a column of ids."""
 
-from ..model.handin import Lms, Origin
+from ..model.handin import Origin
+from ..model.lms import Lms
 from ..model.people import Directory, Id, IdKind, Student
 from ..model.text import letters
 from .columns import named

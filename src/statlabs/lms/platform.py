@@ -4,7 +4,8 @@ from collections.abc import Iterable
 from dataclasses import dataclass, field
 from enum import Enum, auto
 
-from ..model.handin import RESERVED, Lms, Origin, ReturnAddress
+from ..model.handin import RESERVED, Origin, ReturnAddress
+from ..model.lms import Lms
 from ..model.notices import Notice, about
 from ..model.people import Directory, Id, IdKind, Student
 from ..model.remarks import Remark
@@ -19,6 +20,7 @@ class Lab:
     name: str
     versions: tuple[str, ...] = ()
     title: str = ""
+    notebooks: tuple[str, ...] = ()  # an ordinary nbgrader assignment has its own names for them
 
 
 @dataclass
@@ -45,6 +47,9 @@ class Bundle:
     def add(self, name: str, read: Reader) -> None:
         clash = name in self.files or name in RESERVED
         self.files[f"{len(self.files)}-{name}" if clash else name] = read
+
+    def read(self) -> dict[str, bytes]:
+        return {name: read() for name, read in self.files.items()}
 
 
 class Status(Enum):

@@ -1,10 +1,13 @@
 """The list of platforms. A new one is a file beside this one, an entry here and a name in `Lms`."""
 
 from dataclasses import dataclass
+from functools import cached_property
 from pathlib import Path
 
 from ..model.errors import Refusal
-from ..model.handin import Lms
+from ..model.lms import Lms
+from ..model.people import IdKind
+from ..model.text import letters
 from .blackboard import Blackboard
 from .canvas import Canvas
 from .moodle import Moodle, refuse_other_languages
@@ -25,6 +28,11 @@ class Sheet:
     platform: Platform
     table: Table
     rows: list[Row]
+
+    @cached_property
+    def groups(self) -> set[str]:
+        """By their letters alone, as downloads drop the rest."""
+        return {letters(row.group) for row in self.rows} - {""}
 
 
 def platform_of(download: Download) -> Platform:
@@ -59,10 +67,10 @@ def read_sheet(path: Path, lab: str = "", id_column: str | None = None) -> Sheet
 
 
 def _distinct(table: Table, rows: list[Row]) -> list[Row]:
-    """By each row's surest id."""
+    """By each row's surest id. Two people may share an address."""
     found: dict[object, Row] = {}
     for row in rows:
-        surest = min(row.person.ids, key=lambda known: known.kind.rank)
+        surest = min(row.person.ids, key=lambda each: (each.kind is IdKind.EMAIL, each.kind.rank))
         if found.setdefault(surest, row).cells != row.cells:
             raise Refusal(f"{table.path} has two different rows for {surest.value}. Keep one.")
     return list(found.values())

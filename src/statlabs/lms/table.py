@@ -12,6 +12,7 @@ from ..model.errors import Refusal
 from ..model.text import letters, tidy
 
 LARGEST_SHEET = 20_000_000
+MOST_TITLE_ROWS = 100
 DELIMITERS = ",;\t|"
 
 Cells = list[str]
@@ -76,7 +77,7 @@ def find_table(path: Path, text: str, id_headings: Iterable[str]) -> Table | Non
     """It starts at the first line that has one of these headings."""
     lines, wanted = io.StringIO(text, newline="").readlines(), set(map(letters, id_headings))
     try:
-        for start, line in enumerate(lines):
+        for start, line in enumerate(lines[:MOST_TITLE_ROWS]):
             for delimiter in sorted(DELIMITERS, key=line.count, reverse=True):
                 reader = csv.reader(lines[start:], delimiter=delimiter, skipinitialspace=True)
                 if wanted.intersection(map(letters, header := next(reader))):

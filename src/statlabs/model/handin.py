@@ -2,8 +2,8 @@
 
 from dataclasses import dataclass, field
 from datetime import datetime
-from enum import StrEnum, auto
 
+from .lms import Lms
 from .remarks import Problem
 
 # Each file's bytes by its relative path, or the reason that it is left unread.
@@ -21,13 +21,6 @@ class HandIn:
     content: str = ""  # digest of the student's own files, whenever they arrived
     handed_in: datetime | None = None
     time_unreadable: bool = False
-
-
-class Lms(StrEnum):
-    CANVAS = auto()
-    MOODLE = auto()
-    BLACKBOARD = auto()
-    PLAIN = auto()
 
 
 @dataclass(frozen=True)

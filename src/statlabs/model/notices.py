@@ -24,7 +24,7 @@ class Unplaced(StrEnum):
 
 class Notice(StrEnum):
     GROUP = "notice.group"
-    DRAFTS = "notice.drafts"
+    NOT_LATE_THERE = "notice.not-late-there"
     WITHDRAWN = "notice.withdrawn"
     MERGED = "notice.merged"
     EXTENDED = "notice.extended"

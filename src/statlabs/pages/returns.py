@@ -42,10 +42,9 @@ def _zipped(page: bytes) -> bytes:
 
 
 def _content(
-    course: Course, feedback: Feedback, standing: Standing, page: Path, ending: str
+    course: Course, feedback: Feedback, standing: Standing, page: Path, ending: str, group: str
 ) -> bytes:
     """Canvas gives the file the name of the student's own, so it must be of that kind."""
-    group = standing.receipt.group if standing.receipt else ""
     if ending != ".ipynb" and not group:
         html = page.read_bytes()
     else:
@@ -74,8 +73,12 @@ def zip_feedback(course: Course, path: Path, feedback: Feedback) -> list[str]:
     def entries() -> Iterator[tuple[str, bytes]]:
         for address, team in by_address.items():
             ending = address.opens_as
+            receipt = team[0][0].receipt
+            group = (receipt.group or receipt.origin.label) if receipt and len(team) > 1 else ""
             # All members get a group's file, so it must hold nothing that is about only one.
-            contents = {page and _content(course, feedback, s, page, ending) for s, page in team}
+            contents = {
+                page and _content(course, feedback, s, page, ending, group) for s, page in team
+            }
             if len(contents) == 1 and (content := contents.pop()):
                 yield f"{address.prefix}feedback{ending}", content
             else:

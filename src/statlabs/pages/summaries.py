@@ -60,6 +60,7 @@ def collected_lines(report: Collected) -> Iterator[str]:
         ("The same files, with another time or version", filed[Filed.UPDATED]),
         ("Skipped (unless you --replace), as a later hand-in is already here", filed[Filed.OLDER]),
         ("Flagged late", report.late),
+        ("Drafts, never submitted, so not filed (--assign NAME=ID takes one)", report.drafts),
         ("Missing", report.missing),
     ):
         if students:

@@ -9,7 +9,8 @@ from pathlib import Path
 from ..labcheck.messages import say
 from ..labcheck.stored import Json
 from ..labcheck.wording import builtin_name
-from ..model.handin import Lms, Origin
+from ..model.handin import Origin
+from ..model.lms import Lms
 from ..model.people import Id, IdKind, Student
 from ..model.text import letters
 from .course import Course

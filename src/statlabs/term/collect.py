@@ -1,31 +1,32 @@
 """Collects a download: whose each hand-in is, whether it counts, and when it arrived."""
 
 from collections import defaultdict
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from pathlib import Path
 
 from ..lms.archive import open_download
-from ..lms.platform import Bundle, Download, Lab, Platform, Row, Status, is_work
+from ..lms.platform import Bundle, Download, Platform, Row, Status, is_work
 from ..lms.platforms import PLATFORMS, Sheet, platform_of, read_sheet
 from ..model.decisions import Action, Decision
 from ..model.errors import Refusal
-from ..model.handin import Arrival, Lms, Origin, Receipt
+from ..model.handin import Arrival, Origin, Receipt
+from ..model.lms import Lms
 from ..model.notices import Notice, Unplaced, about
 from ..model.people import Directory, IdKind, Student
 from ..model.remarks import Remark
-from ..model.text import folded, letters
 from ..model.times import day_comes_first, now, parse_time, readings
 from ..store.course import Course
 from ..store.gradebook import Gradebook
 from ..store.handins import digest_of
-from .filing import Cabinet, Filed, assignments_named_in
+from .claims import Claim, Claims, named_in
+from .filing import Cabinet, Filed
 from .history import Log
+from .mixups import assigned_version, refuse_another_lab, refuse_another_sheet
 from .owners import Owners, Ownership, people_on
-from .roster import Roster, shown_id
+from .roster import Roster
 from .sheets import lab_named, take_in_sheet
 from .standing import changing, expected_on, lapses, standings
 
-SAMPLE = 9  # hand-ins that are opened, to see whether the download is another lab's
 COMMIT_EVERY = 50
 
 
@@ -45,16 +46,10 @@ class Told:
 class Collected:
     filed: dict[Filed, list[str]] = field(default_factory=lambda: defaultdict(list))
     late: list[str] = field(default_factory=list)
+    drafts: list[str] = field(default_factory=list)
     missing: list[str] = field(default_factory=list)
     unplaced: list[Remark] = field(default_factory=list)
     notes: list[Remark] = field(default_factory=list)
-
-
-@dataclass
-class _Owned:
-    bundle: Bundle
-    ownership: Ownership
-    told_now: bool = False
 
 
 def collect(
@@ -75,21 +70,6 @@ def collect(
         return collector.run(path.name)
 
 
-def _version(lab: Lab, row: Row | None) -> str:
-    if not (row and row.version):
-        return ""
-    for version in lab.versions:
-        if folded(version) in (folded(row.version), folded(f"{lab.name}-{row.version}")):
-            return version
-    raise Refusal(
-        f"The roster gives {shown_id(row.person)} version {row.version!r}, which is not released."
-    )
-
-
-def _read(bundle: Bundle) -> dict[str, bytes]:
-    return {name: read() for name, read in bundle.files.items()}
-
-
 class _Collector:
     def __init__(
         self,
@@ -107,7 +87,8 @@ class _Collector:
             raise Refusal(f"{name} is not released here. Run statlabs release first.")
         lms = Lms.PLAIN if told.students else told.lms
         self.platform: Platform = PLATFORMS[lms] if lms else platform_of(download)
-        self.roster = Roster(course, book, self.report.notes)
+        self.roster = Roster.up_to_date(course, book)
+        self.report.notes = self.roster.notes
         self.rows: dict[Student, Row] = {}
         self.day_first = day_comes_first(row.handed_in for row in sheet.rows) if sheet else None
 
@@ -118,48 +99,24 @@ class _Collector:
         bundles = self._bundles(title)
         assigned = self._assigned(bundles)
         self._enrol_strangers([bundle for bundle in bundles if bundle.origin not in assigned])
-        self.cabinet = Cabinet(self.course, self.book, self.lab.name, self.targets)
-        self.log = Log(self.book, self.lab.name, self.told.reason)
-        self._file_all(self._owned(bundles, assigned))
+        cabinet = Cabinet(self.course, self.book, self.lab.name, self.targets)
+        owners = Owners(self.platform, self._directory(), self.rows, cabinet.current_receipts())
+        claims = Claims(self.roster, cabinet, owners, self.report.unplaced)
+        self._file_all(cabinet, claims.by_student(bundles, assigned))
         self._take_stock()
         return self.report
 
     def _refuse_a_mix_up(self) -> None:
-        """Before anything is stored, as the wrong files would replace the right ones."""
         bundles, _ = self.platform.hand_ins(self.download)
         if not bundles:
             raise Refusal(f"No file here is named as {self.platform.lms.title()} names them.")
-        sample = [assignments_named_in(self.course, {**_read(b)}) for b in bundles[:SAMPLE]]
-        others = [said[0] for said in sample if said and not self._is_this_lab(said)]
-        if len(others) > max(1, len(sample) / 2):
-            raise Refusal(f"These are hand-ins for {others[0]}, not for {self.lab.name}.")
-        for row in self.sheet.rows if self.sheet else []:
-            _version(self.lab, row)
-        if self.sheet and not self._fit(bundles, self.sheet):
-            raise Refusal(
-                f"Nobody in this download is on {self.sheet.table.path}. Give "
-                f"{self.platform.sheet_name}, for the same assignment. If these files are not "
-                f"from {self.platform.lms.title()}, add --format plain."
-            )
-
-    def _fit(self, bundles: list[Bundle], sheet: Sheet) -> bool:
-        """Whether the sheet can be the one that goes with them."""
-        if self.platform.lms is Lms.PLAIN:
-            return True
-        people = [row.person for row in sheet.rows]
-        if sheet.platform.lms is not self.platform.lms:
-            people += self.roster.students.values()  # an earlier sheet may have had the LMS's ids
-        elif not any(known.lab for person in people for known in person.ids):
-            return True  # it is the whole course's, and not one assignment's
-        directory, groups = Directory(people), {letters(row.group) for row in sheet.rows} - {""}
-        return bool(self.told.assign) or any(
-            letters(bundle.origin.label) in groups
-            or any(i.kind is IdKind.ANONYMOUS or directory.holders(i) for i in bundle.ids)
-            for bundle in bundles
-        )
-
-    def _is_this_lab(self, said: list[str]) -> bool:
-        return any(f"{name}-".startswith(f"{self.lab.name}-") for name in said)
+        refuse_another_lab(self.course, self.lab.name, bundles)
+        if self.sheet:
+            for row in self.sheet.rows:
+                assigned_version(self.lab, row)
+            if not self.told.assign:
+                known = self.roster.students.values()
+                refuse_another_sheet(self.sheet, self.platform, bundles, known)
 
     def _directory(self) -> Directory:
         """With a sheet, only those on it, and those who are known by a number for this lab."""
@@ -183,16 +140,7 @@ class _Collector:
 
     def _assigned(self, bundles: list[Bundle]) -> dict[Origin, Ownership]:
         wishes = {bundles[0].origin: self.told.students} if self.told.students else {}
-        for wish in self.told.assign:
-            name, _, listed = wish.rpartition("=")
-            origins = [bundle.origin for bundle in bundles]
-            meant = [o for o in origins if folded(name) in (folded(str(o)), folded(o.label))]
-            if len(meant) != 1:
-                raise Refusal(
-                    f"--assign {wish} names {len(meant)} hand-ins. Write NAME=ID or NAME=ID,ID, "
-                    "with the name that collect shows."
-                )
-            wishes[meant[0]] = listed.split(",")
+        wishes |= dict(named_in(wish, bundles) for wish in self.told.assign)
         assigned = {}
         for origin, typed in wishes.items():
             ids = list(dict.fromkeys(self._id_of(text, or_enrol=True) for text in typed))
@@ -213,112 +161,68 @@ class _Collector:
         }
         self.roster.take_in(list(strangers), listed=False)
 
-    def _owned(self, bundles: list[Bundle], assigned: dict[Origin, Ownership]) -> list[_Owned]:
-        receipts = self.cabinet.current_receipts()
-        owners, owned = Owners(self.platform, self._directory(), self.rows, receipts), []
-        for bundle in bundles:
-            # Files are read here only if they may have been filed before.
-            content = digest_of({**_read(bundle)}) if owners.filed[bundle.origin] else ""
-            found = assigned.get(bundle.origin) or owners.of(bundle, content)
-            if isinstance(found, Remark):
-                self.report.unplaced.append(found)
-                continue
-            owned.append(entry := _Owned(bundle, found, bundle.origin in assigned))
-            for student, receipt in owners.filed_before(bundle, content).items():
-                was_a_guess = self.sheet and not (receipt.confirmed or receipt.told)
-                if student not in found.students and (entry.told_now or was_a_guess):
-                    self._take_back(student, entry)
-        return owned
-
-    def _take_back(self, student: str, entry: _Owned) -> None:
-        """From someone who was given it wrongly. An anonymous holder's marks go with it."""
-        owner = entry.ownership.students[0]
-        is_a_stand_in = self.roster.students[student].only_in and not self.cabinet.present(owner)
-        if is_a_stand_in and self.book.students.merge(student, owner):
-            self.book.commit()
-            self.cabinet.reload()
-            self.log = Log(self.book, self.lab.name, self.told.reason)
-        else:
-            self.cabinet.withdraw(student)
-        self.report.notes.append(Remark(Notice.WITHDRAWN, (student, str(entry.bundle.origin))))
-
-    def _file_all(self, owned: list[_Owned]) -> None:
-        by_student: dict[str, list[_Owned]] = defaultdict(list)
-        for entry in owned:
-            for student in entry.ownership.students:
-                by_student[student].append(entry)
+    def _file_all(self, cabinet: Cabinet, claims: dict[str, Claim]) -> None:
         rows = {student.id: row for student, row in self.rows.items()}
-        regardless = {self._id_of(typed) for typed in self.told.replace if typed != "all"}
+        forced = {self._id_of(typed) for typed in self.told.replace if typed != "all"}
         if self.told.students or "all" in self.told.replace:
-            regardless = set(by_student)
-        self.drafts: list[str] = []
+            forced = set(claims)
+        log = Log(self.book, self.lab.name, self.told.reason)
+        groups: dict[str, list[str]] = defaultdict(list)
         try:
-            for number, (student, entries) in enumerate(by_student.items(), start=1):
-                row, own = rows.get(student), self._only_one(student, entries)
-                if own and self._counts(student, own, row):
-                    self._file(student, own, row, student in regardless)
+            for number, (student, claim) in enumerate(claims.items(), start=1):
+                row = rows.get(student)
+                if not self._was_handed_in(cabinet, student, claim, row):
+                    continue
+                filed = self._file(cabinet, student, claim, row, student in forced)
+                if filed.is_a_change and (claim.told_now or student in forced):
+                    log.add(student, Action.PLACE, str(claim.bundle.origin))
+                groups[claim.ownership.group].append(student)
                 if number % COMMIT_EVERY == 0:
                     self.book.commit()
         finally:
             self.book.commit()  # folders have moved, whatever stopped us
-        self.report.notes += about(Notice.DRAFTS, self.drafts)
-        for entry in owned:
-            if entry.ownership.group:
-                members = entry.ownership.students
-                self.report.notes += about(Notice.GROUP, members, entry.ownership.group)
+        for group in filter(None, groups):
+            self.report.notes += about(Notice.GROUP, groups[group], group)
 
-    def _only_one(self, student: str, entries: list[_Owned]) -> _Owned | None:
-        """A student's loose files are one hand-in, but an LMS gives each student only one."""
-        first, *others = entries
-        if not others:
-            return first
-        if self.platform.lms is Lms.PLAIN and not any(e.ownership.group for e in entries):
-            whole = replace(first.bundle, files={})
-            for entry in entries:
-                for name, read in entry.bundle.files.items():
-                    whole.add(name, read)
-            return replace(first, bundle=whole)
-        if len(told := [entry for entry in entries if entry.ownership.told]) == 1:
-            return told[0]
-        names = " and ".join(str(entry.bundle.origin) for entry in entries)
-        self.report.unplaced.append(Remark(Unplaced.TWO_HAND_INS, (names, student)))
-        return None
+    def _was_handed_in(self, cabinet: Cabinet, student: str, claim: Claim, row: Row | None) -> bool:
+        """Moodle's download also holds files that were never submitted."""
+        origin = claim.bundle.origin
+        if not (row and self._is_the_lmss_sheet) or claim.ownership.told:
+            return True
+        if row.status is Status.DRAFT:
+            self.report.drafts.append(student)
+            held = cabinet.receipt(student)
+            if held and held.origin == origin and not held.confirmed:
+                cabinet.withdraw(student)
+                self.report.notes.append(Remark(Notice.WITHDRAWN, (student, str(origin))))
+        elif row.status is Status.NOTHING:
+            self.report.unplaced.append(Remark(Unplaced.STALE_SHEET, (str(origin), student)))
+        elif row.status is Status.UNKNOWN:
+            self.report.unplaced.append(Remark(Unplaced.UNKNOWN_STATUS, (str(origin), student)))
+        return row.status in (Status.UNSAID, Status.SUBMITTED)
 
-    def _counts(self, student: str, entry: _Owned, row: Row | None) -> bool:
-        """Moodle's download also holds files that were never handed in."""
-        is_the_lmss = row and self.sheet and self.sheet.platform.lms is self.platform.lms
-        status = row.status if row and is_the_lmss and not entry.ownership.told else Status.UNSAID
-        details = str(entry.bundle.origin), student
-        if status is Status.DRAFT:
-            self.drafts.append(student)
-            held = self.cabinet.receipt(student)
-            if held and held.origin == entry.bundle.origin and not held.confirmed:
-                self.cabinet.withdraw(student)
-                self.report.notes.append(Remark(Notice.WITHDRAWN, details[::-1]))
-        elif status is Status.NOTHING:
-            self.report.unplaced.append(Remark(Unplaced.STALE_SHEET, details))
-        elif status is Status.UNKNOWN:
-            self.report.unplaced.append(Remark(Unplaced.UNKNOWN_STATUS, details))
-        return status in (Status.UNSAID, Status.SUBMITTED)
+    @property
+    def _is_the_lmss_sheet(self) -> bool:
+        return self.sheet is not None and self.sheet.platform.lms is self.platform.lms
 
-    def _file(self, student: str, entry: _Owned, row: Row | None, regardless: bool) -> None:
-        files = _read(entry.bundle)
-        receipt = self._receipt(student, entry, row, digest_of({**files}))
-        filed = self.cabinet.file(student, files, receipt, _version(self.lab, row), regardless)
+    def _file(
+        self, cabinet: Cabinet, student: str, claim: Claim, row: Row | None, forced: bool
+    ) -> Filed:
+        files = claim.bundle.read()
+        receipt = self._receipt(student, claim, row, digest_of({**files}))
+        filed = cabinet.file(student, files, receipt, assigned_version(self.lab, row), forced)
+        self.report.filed[filed].append(student)
         if filed is Filed.IN_DOUBT:
             details = str(receipt.origin), student
             self.report.unplaced.append(Remark(Unplaced.UNKNOWN_ORDER, details))
-            return
-        self.report.filed[filed].append(student)
-        if filed is not Filed.OLDER:
-            self.report.late += [student] if receipt.late else []
-            if (entry.told_now or regardless) and filed is not Filed.UNCHANGED:
-                self.log.add(student, Action.PLACE, str(receipt.origin))
+        elif receipt.late and filed is not Filed.OLDER:
+            self.report.late.append(student)
+        return filed
 
-    def _receipt(self, student: str, entry: _Owned, row: Row | None, content: str) -> Receipt:
-        bundle, late, written = entry.bundle, entry.bundle.late, entry.bundle.time
-        # An LMS's sheet tells of what was handed in there, and not of an emailed file.
-        if row and self.sheet and (self.sheet.platform.lms is self.platform.lms or not row.alias):
+    def _receipt(self, student: str, claim: Claim, row: Row | None, content: str) -> Receipt:
+        bundle, late, written = claim.bundle, claim.bundle.late, claim.bundle.time
+        # A row with a status tells of what was handed in there, and not of an emailed file.
+        if row and (self._is_the_lmss_sheet or row.status is Status.UNSAID):
             written = self.told.handed_in or row.handed_in or written
             late = row.late if late is None else late
         try:
@@ -334,19 +238,17 @@ class _Collector:
             late=late,
             time_as_written=written,
             latest=times[1] if len(times) > 1 else None,
-            group=entry.ownership.group,
-            confirmed=row is not None,
-            told=entry.ownership.told,
+            group=claim.ownership.group,
+            confirmed=row is not None and (self._is_the_lmss_sheet or bool(claim.ownership.group)),
+            told=claim.ownership.told,
             returns_to=bundle.returns_to,
         )
 
     def _take_stock(self) -> None:
-        students = self.book.students.read()
-        expected = {student.id for student in self.rows} or expected_on(students, self.lab.name)
-        handed_in = {
-            s for v in self.cabinet.versions for s in self.course.students_who_submitted(v)
-        }
+        course, lab, versions = self.course, self.lab.name, self.course.versions(self.lab.name)
+        expected = {student.id for student in self.rows} or expected_on(self.roster.students, lab)
+        handed_in = {s for version in versions for s in course.students_who_submitted(version)}
         if not self.told.students:
-            self.report.missing = sorted(expected - handed_in - {"", *self.drafts})
-        if any(self.book.notes.read(Decision, version) for version in self.cabinet.versions):
-            self.report.notes += lapses(standings(self.course, self.book, self.lab.name))
+            self.report.missing = sorted(expected - handed_in - {"", *self.report.drafts})
+        if any(self.book.notes.read(Decision, version) for version in versions):
+            self.report.notes += lapses(standings(course, self.book, lab))

@@ -55,7 +55,7 @@ def extend(course: Course, name: str, typed: str, until: str, reason: str | None
     lab, zone = course.lab_of(name), course.settings.timezone
     moment = parse_time(until, zone, deadline=True)
     with changing(course, course.versions(lab)) as book:
-        roster = Roster(course, book)
+        roster = Roster.up_to_date(course, book)
         known = roster.find(typed, lab)
         student = known.id if known else typed
         book.notes.write(lab, student, Extension(moment))
@@ -72,7 +72,7 @@ def settle(course: Course, name: str, typed: str, how: Settlement) -> Settled:
     if how.excuse and how.handed_in:
         raise Refusal("An excused student's time does not count. Leave out --handed-in.")
     with changing(course, course.versions(lab)) as book:
-        student = Roster(course, book).student(typed, lab).id
+        student = Roster.up_to_date(course, book).student(typed, lab).id
         found = standings(course, book, lab)
         team = next(([s.student for s in t] for t in teams(found) if _has(t, student)), [student])
         chosen, log = team if how.group else [student], Log(book, lab, how.reason)

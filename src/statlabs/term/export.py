@@ -7,7 +7,6 @@ from ..lms.platforms import Sheet
 from ..lms.table import as_text, to_csv
 from ..model.errors import Refusal
 from ..model.notices import Notice, about
-from ..model.people import Student
 from ..model.remarks import Remark
 from ..model.standing import Standing, State, Timing
 from ..model.text import letters
@@ -15,6 +14,7 @@ from ..model.times import show_time
 from ..store.course import Course
 from ..store.gradebook import Gradebook
 from .crosscheck import SheetCheck
+from .mixups import refuse_another_worksheet
 from .roster import Roster
 from .sheets import lab_named, take_in_sheet
 from .standing import changing, extensions, lapses, standings
@@ -85,13 +85,16 @@ def cautions(
         undated = {s.key.assignment for s in handed_in if s.key and not s.deadline}
         untimed = [s.student for s in handed_in if s.lateness.doubt is Timing.TIME_UNKNOWN]
         notes += about(Notice.NO_DUE_DATE, undated) + about(Notice.UNTIMED, untimed)
+        unflagged = [s for s in handed_in if s.receipt and s.receipt.late is False]
+        disputed = [s.student for s in unflagged if s.penalty and not s.decision.handed_in]
+        notes += about(Notice.NOT_LATE_THERE, disputed)
     return notes
 
 
 def export(course: Course, name: str, options: Options) -> Exported:
     if options.sheet:
         with changing(course, []) as book:
-            return _by_sheet(Roster(course, book), name, options.sheet, options)
+            return _by_sheet(Roster.up_to_date(course, book), name, options.sheet, options)
     with Gradebook(course) as book:
         found = _standings(course, book, name, options)
         exported = plain_csv(found, course.settings.timezone)
@@ -110,7 +113,7 @@ def _by_sheet(roster: Roster, name: str, sheet: Sheet, options: Options) -> Expo
     course, book, lab = roster.course, roster.book, lab_named(roster.course, name)
     column = sheet.platform.column(sheet.table, lab, options.column) if options.fill else None
     if not options.column:
-        _refuse_another_assignments(roster, sheet, lab.name)
+        refuse_another_worksheet(sheet, lab.name, roster.students.values())
     listed = take_in_sheet(roster, sheet, lab.name, admit=False)
     found = _standings(course, book, name, options)
     joiner = SheetCheck(course, sheet, lab.name, found, options.penalise)
@@ -126,21 +129,6 @@ def _by_sheet(roster: Roster, name: str, sheet: Sheet, options: Options) -> Expo
     exported.notes += roster.notes + cautions(course, book, joined, options.penalise)
     exported.notes += about(Notice.NOT_ON_THE_SHEET, left)
     return exported
-
-
-def _refuse_another_assignments(roster: Roster, sheet: Sheet, lab: str) -> None:
-    """A worksheet has no title, but Moodle numbers the students afresh for each assignment."""
-
-    def numbers(people: list[Student]) -> set[tuple[str, str]]:
-        return {(known.lab, known.value) for s in people for known in s.ids if known.lab}
-
-    theirs, ours = numbers([row.person for row in sheet.rows]), numbers([*roster.students.values()])
-    values = {value for _, value in theirs}
-    if theirs and not theirs & ours and any(of == lab or value in values for of, value in ours):
-        raise Refusal(
-            f"{sheet.table.path} is the worksheet of another assignment than the one collected "
-            f"for {lab}. Download that one's, or if you do mean this one, name its --column."
-        )
 
 
 def _filled(

@@ -7,7 +7,8 @@ from itertools import count
 
 from ..grading.notebooks import notebooks_in, unzipped
 from ..model.decisions import Decision
-from ..model.handin import SECRET, TIMESTAMP, Arrival, Files, Lms, Origin, Receipt
+from ..model.handin import SECRET, TIMESTAMP, Arrival, Files, Origin, Receipt
+from ..model.lms import Lms
 from ..model.times import now
 from ..store.course import Course
 from ..store.files import write_folder
@@ -24,6 +25,10 @@ class Filed(Enum):
     UPDATED = auto()  # the same files, with another time or version
     OLDER = auto()
     IN_DOUBT = auto()
+
+    @property
+    def is_a_change(self) -> bool:
+        return self in (Filed.NEW, Filed.RESUBMITTED, Filed.UPDATED)
 
 
 def assignments_named_in(course: Course, files: Files) -> list[str]:
@@ -97,8 +102,8 @@ class Cabinet:
             self.book.notes.forget(Decision, old, student)
             self.book.notes.write(new, student, replace(decision, digest=held.arrival.content))
             if decision.use and old != new:
-                folders = (self.course.folder("settled", student, v) for v in (old, new))
-                shutil.copytree(next(folders), next(folders), dirs_exist_ok=True)
+                source, target = (self.course.folder("settled", student, v) for v in (old, new))
+                shutil.copytree(source, target, dirs_exist_ok=True)
 
     def _recognised(self, files: Files) -> str:
         named = assignments_named_in(self.course, files) if len(self.targets) > 1 else []

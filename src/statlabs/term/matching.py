@@ -48,13 +48,20 @@ def _ids_disagree(one: Student, other: Student, shared: IdKind) -> bool:
     return False
 
 
+def _is_only_an_address(person: Student, record: Student, shared: IdKind) -> bool:
+    """Plain rosters repeat a placeholder, or a parent's address, beside different ids."""
+    ours, theirs = person.values(IdKind.PLAIN), record.values(IdKind.PLAIN, IdKind.NUMBER)
+    has_another = {*map(folded, ours)}.isdisjoint(map(folded, record.everyday_ids))
+    return shared is IdKind.EMAIL and bool(ours and theirs) and has_another
+
+
 def _link(row: int, person: Student, theirs: Id, record: Student, own: Id) -> _Link | None:
     kinds = {own.kind, theirs.kind}
     is_loose = IdKind.PLAIN in kinds and kinds <= set(EVERYDAY_KINDS)
     if own.lab != theirs.lab or not (is_loose or len(kinds) == 1):
         return None
     kind, respelt = IdKind.PLAIN if is_loose else own.kind, tidy(own.value) != tidy(theirs.value)
-    if _ids_disagree(person, record, kind):
+    if _ids_disagree(person, record, kind) or _is_only_an_address(person, record, kind):
         if is_loose or respelt:
             return None
         is_sure = same_name(person.name, record.name)  # a corrected number, or a shared address

@@ -2,7 +2,8 @@
 
 from enum import Enum, auto
 
-from ..model.handin import Lms, Receipt
+from ..model.handin import Receipt
+from ..model.lms import Lms
 
 
 class Order(Enum):

@@ -1,10 +1,13 @@
 """Says whose each hand-in in a download is, or why that cannot be known."""
 
 from collections import defaultdict
+from collections.abc import Callable
 from dataclasses import dataclass
+from itertools import chain
 
 from ..lms.platform import Bundle, Platform, Row
-from ..model.handin import Lms, Origin, Receipt
+from ..model.handin import Origin, Receipt
+from ..model.lms import Lms
 from ..model.notices import Unplaced
 from ..model.people import Directory, Student
 from ..model.remarks import Remark
@@ -42,22 +45,28 @@ class Owners:
         for student_id, receipt in receipts.items():
             self.filed[receipt.origin][student_id] = receipt
         self.is_in_groups = any(receipt.group for receipt in receipts.values())
-
-    def filed_before(self, bundle: Bundle, content: str) -> dict[str, Receipt]:
-        """An LMS's name always means the same people, but anyone may send a final.ipynb."""
-        return {
-            student: receipt
-            for student, receipt in self.filed[bundle.origin].items()
-            if bundle.origin.lms is not Lms.PLAIN or receipt.arrival.content == content
+        self.anonymous = {
+            receipt.arrival.order: {student: receipt}
+            for student, receipt in receipts.items()
+            if receipt.arrival.order and not receipt.origin.label
         }
 
-    def of(self, bundle: Bundle, content: str) -> Ownership | Remark:
-        before = self.filed_before(bundle, content)
+    def filed_before(self, bundle: Bundle, content: Callable[[], str]) -> dict[str, Receipt]:
+        """An LMS's name always means the same people, but anyone may send a final.ipynb."""
+        # An upload keeps its number when Canvas reveals who made it.
+        found = self.filed.get(bundle.origin) or self.anonymous.get(bundle.order, {})
+        return {
+            student: receipt
+            for student, receipt in found.items()
+            if bundle.origin.lms is not Lms.PLAIN or receipt.arrival.content == content()
+        }
+
+    def of(self, bundle: Bundle, before: dict[str, Receipt]) -> Ownership | Remark:
         if told := {student: receipt for student, receipt in before.items() if receipt.told}:
             return Ownership(list(told), next(iter(told.values())).group, told=True)
         holders = bundle.named
         if holders is None:
-            holders = list({s: 0 for known in bundle.ids for s in self.directory.holders(known)})
+            holders = list(dict.fromkeys(chain(*map(self.directory.holders, bundle.ids))))
         own = [student for student in holders if self._could_be(bundle, student)]
         members = self._members(bundle.origin.label)
         if members and not (own and bundle.origin.lms is Lms.PLAIN):

@@ -27,7 +27,7 @@ def decide_reviews(
     decided = []
     with changing(course, course.assignments(name)) as book:
         lab = course.lab_of(name)
-        only = Roster(course, book).student(student, lab).id if student else None
+        only = Roster.up_to_date(course, book).student(student, lab).id if student else None
         log = Log(book, lab, reason)
         for standing in standings(course, book, name):
             if standing.key is None or only not in (None, standing.student):

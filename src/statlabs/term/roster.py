@@ -3,7 +3,8 @@
 import difflib
 import re
 from dataclasses import dataclass, field, replace
-from itertools import count
+from itertools import chain, count
+from typing import Self
 
 from ..model.errors import Refusal
 from ..model.handin import SECRET
@@ -28,6 +29,14 @@ def shown_id(person: Student) -> str:
     return person.id or _preferred_ids(person)[0]
 
 
+def _doubt(person: Student, others: list[Student]) -> Remark:
+    """With the id that would settle it: the surest that the others lack."""
+    held = {each for other in others for each in other.ids}
+    telling = min(person.ids, key=lambda each: (each in held, bool(each.lab), each.kind.rank))
+    who, *rivals = (f"{shown_id(student)} {student.name}".strip() for student in (person, *others))
+    return Remark(Notice.DOUBTFUL_ROW, (who, " or ".join(rivals), str(telling)))
+
+
 @dataclass
 class Roster:
     """Of a course that the caller has locked."""
@@ -39,15 +48,25 @@ class Roster:
     def __post_init__(self) -> None:
         self.students = self.book.students.read()
         self._taken = set(map(folded, self.students))  # some file systems ignore letter case
+        self._logins: set[str] = set()
+
+    @classmethod
+    def up_to_date(cls, course: Course, book: Gradebook) -> Self:
+        """With the folders that have appeared since given to their students. Commits."""
+        (roster := cls(course, book))._adopt_folders()
+        return roster
 
     def _free_id(self, person: Student) -> str:
         wanted = [UNFIT_FOR_A_FOLDER.sub("_", text)[:LONGEST_ID] for text in _preferred_ids(person)]
+        # The exchange would put a classmate's work in a folder that is named as their login.
+        own = [
+            text
+            for text in wanted[: len(person.values(*EVERYDAY_KINDS)) or 1]
+            if text not in self._logins or text in person.values(IdKind.LOGIN)
+        ]
         numbered = (f"{wanted[0]}-{number}" for number in count(2))
-        own = wanted[: len(person.values(*EVERYDAY_KINDS)) or 1]
-        free = (
-            text for texts in (own, numbered) for text in texts if folded(text) not in self._taken
-        )
-        self._taken.add(folded(chosen := next(free)))
+        chosen = next(text for text in chain(own, numbered) if folded(text) not in self._taken)
+        self._taken.add(folded(chosen))
         return chosen
 
     def _uses_the_exchange(self, student: Student) -> bool:
@@ -94,13 +113,11 @@ class Roster:
     ) -> list[Match]:
         """Learn the ids of those we know, and with `admit` enrol the rest. Commits."""
         matches = match(people, [s for s in self.students.values() if s.id not in but])
-        changed = []
+        everyone, changed = [*people, *self.students.values()], []
+        self._logins = {login for person in everyone for login in person.values(IdKind.LOGIN)}
         for person, found in zip(people, matches, strict=True):
             if found.doubts:
-                others = " or ".join(f"{s.id} {s.name}".strip() for s in found.doubts)
-                surest = min(person.ids, key=lambda known: (bool(known.lab), known.kind.rank))
-                details = f"{shown_id(person)} {person.name}".strip(), others, str(surest)
-                self.notes.append(Remark(Notice.DOUBTFUL_ROW, details))
+                self.notes.append(_doubt(person, found.doubts))
             elif found.records or admit:
                 records = found.records and self._as_one(person, found.records)
                 record, *apart = records or [Student(self._free_id(person))]
@@ -115,7 +132,7 @@ class Roster:
         self.book.commit()
         return matches
 
-    def adopt_folders(self) -> None:
+    def _adopt_folders(self) -> None:
         """The exchange files work under a login, which may be a listed student's other id."""
         listed = [student for student in self.students.values() if student.listed]
         unlisted = [s for s in self.students.values() if not s.listed and s.values(IdKind.PLAIN)]
@@ -155,7 +172,7 @@ class Roster:
         """A TA says that the student `typed` is also `other`: a student, or an id new to us."""
         student = self.student(typed)
         if (twin := self.find(other)) and twin != student:
-            self.merge(student, twin)
+            self._as_one(twin, [twin, student])
         else:
             self.students[student.id] = student.with_ids([typed_id(other)])
             self.book.students.write([self.students[student.id]])

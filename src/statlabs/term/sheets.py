@@ -31,8 +31,10 @@ def lab_named(course: Course, name: str) -> Lab:
     released = [version for version in course.versions(lab) if course.key(version).exists()]
     if not released:
         raise Refusal(f"{name} is not released here. Run statlabs release first.")
-    heading = load_key(course, released[0]).cells[0].source.partition("\n")[0]
-    return Lab(lab, tuple(released), heading.lstrip("# ") if heading.startswith("#") else "")
+    key = load_key(course, released[0])
+    heading = key.cells[0].source.partition("\n")[0] if key.cells else ""
+    title = heading.lstrip("# ") if heading.startswith("#") else ""
+    return Lab(lab, tuple(released), title, tuple(key.notebooks))
 
 
 def people_for_the_course(path: Path) -> list[Student]:
@@ -45,12 +47,11 @@ def people_for_the_course(path: Path) -> list[Student]:
 
 def take_in_sheet(roster: Roster, sheet: Sheet, lab: str, admit: bool) -> list[Listed]:
     # Collected without a worksheet, a group was taken for the participant who has its number.
-    groups = {letters(row.group) for row in sheet.rows} - {""}
     really_groups = frozenset(
         student
         for version in roster.course.versions(lab)
         for student, receipt in roster.book.notes.read(Receipt, version).items()
-        if letters(receipt.origin.label) in groups
+        if letters(receipt.origin.label) in sheet.groups
         and student in roster.students
         and roster.students[student].only_in
         and not receipt.confirmed

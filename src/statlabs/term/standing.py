@@ -31,9 +31,12 @@ def changing(course: Course, assignments: list[str]) -> Iterator[Gradebook]:
     It also keeps nbgrader's own extension and penalty columns true, for users of its API.
     """
     with course.locked(), Gradebook(course) as book:
-        Roster(course, book).adopt_folders()
         yield book
         book.commit()
+        if assignments:
+            Roster.up_to_date(
+                course, book
+            )  # only now, as workers warm up while the gradebook opens
         for name in assignments:
             if (due := book.due(name)) and course.students_who_submitted(name):
                 found = _Lab(course, book, course.lab_of(name)).handed_in(load_key(course, name))
@@ -218,7 +221,9 @@ class _Lab:
             standing.penalty = 0
         elif len(filed_under) < 2 and not standing.decision.options:
             made = (self.decisions(version).get(student) for version in self.versions)
-            standing.lapsed = next((d for d in made if d and d.options), None)
+            standing.lapsed = next(
+                (d for d in made if d and d.options and (d.digest or filed_under)), None
+            )
         standing.explained = _explained(standing, self.histories.get(student, History()))
 
 
