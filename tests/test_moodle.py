@@ -266,7 +266,7 @@ def test_moodle_takes_every_grade_in_the_documented_order_and_again_after_a_regr
 ANN = {"Ann Ash_12_assignsubmission_file/05-ridge.ipynb": work(20)}
 CHINESE = """\
 識別碼,全名,學號,電子郵件信箱,狀態,成績,最高成績,最後修改的(作業)
-參與者12,Ann Ash,S12,s12@example.org,已繳交，等待評分中 - 寬延繳交日期到：2027年 03月 2日(週二) 12:00,,24.00,2027年 03月 1日(週一) 22:15
+參與者12,測試甲,S12,s12@example.org,已繳交，等待評分中 - 寬延繳交日期到：2027年 03月 2日(週二) 12:00,,24.00,2027年 03月 1日(週一) 22:15
 """  # noqa: E501
 
 
@@ -283,3 +283,9 @@ def test_other_languages_and_scales_are_refused_by_name(course):
     scale = 'Identifier,Full name,Grade,Scale\nParticipant 12,Ann Ash,,"Fail\nPass"\n'
     collect(course, ANN, sheet=scale)
     assert "on a scale" in fill(course, "moodle", scale, status=1)[0]
+
+
+def test_a_groups_number_is_not_a_participants_even_on_a_sheet_without_groups(course):
+    renamed = text_of("group-ids-overlap").replace(",Group,", ",Team,")
+    assert "group's name" in collect(course, download("group-ids-overlap"), sheet=renamed, status=3)
+    assert filed(course) == {}

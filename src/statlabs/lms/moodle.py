@@ -109,6 +109,12 @@ class Moodle(Platform):
             letters(name) in label or same_name(label, name) or label in ("participant", "參與者")
         )
 
+    def ids_suffice(self, bundles: list[Bundle], rows: list[Row]) -> bool:
+        """So if it has no groups, and exactly these numbers have handed in."""
+        active = [row for row in rows if row.status in (Status.SUBMITTED, Status.DRAFT)]
+        numbers = {number for row in active for number in row.person.values(IdKind.PARTICIPANT)}
+        return numbers == {b.origin.number for b in bundles} and not any(row.group for row in rows)
+
     def is_sheet(self, table: Table) -> bool:
         return table.column(*IDENTIFIER) is not None
 

@@ -118,6 +118,10 @@ class Platform:
         """Whether a hand-in so labelled can be this person's own, and not a group's."""
         return True
 
+    def ids_suffice(self, bundles: list[Bundle], rows: list[Row]) -> bool:
+        """Whether the sheet shows that none of these is a group's, whatever their labels."""
+        return False
+
     def is_sheet(self, table: Table) -> bool:
         raise NotImplementedError
 

@@ -73,6 +73,27 @@ def _receipt(note: Json, student: str, folder: Path) -> Json:
     }
 
 
+def absent_participants(
+    nameless: list[str], origins: dict[str, list[tuple[str, Origin]]]
+) -> dict[str, list[tuple[str, Origin]]]:
+    """Format 1 enrolled an anonymous worksheet's absentees under bare numbers, with no receipt.
+
+    Moodle numbers an assignment's participants in one run, so their neighbours show their lab.
+    """
+    labs = {
+        int(student): lab
+        for student, own in origins.items()
+        for lab, origin in own
+        if origin.lms is Lms.MOODLE and origin.number == student
+    }
+    absent = {int(s): s for s in nameless if re.fullmatch(r"[1-9][0-9]*", s) and s not in origins}
+    for step in (1, -1):
+        for number in sorted(absent)[::step]:
+            if number - step in labs:
+                labs.setdefault(number, labs[number - step])
+    return {s: [(labs[n], Origin(Lms.MOODLE, "", s))] for n, s in absent.items() if n in labs}
+
+
 def upgrade_student(student: Student, canvas_id: str, origins: list[tuple[str, Origin]]) -> Student:
     """Format 1 kept one id of no stated kind, and the LMS's numbers only on each lab's receipt."""
     ids = [Id(IdKind.CANVAS, canvas_id)] if canvas_id and not canvas_id.startswith("anon_") else []

@@ -9,7 +9,7 @@ from ..model.errors import Refusal
 from ..model.handin import Origin, Receipt
 from ..model.people import IdKind, Student
 from .database import Database
-from .migrations import upgrade_student
+from .migrations import absent_participants, upgrade_student
 from .notes import Notes
 
 STAGES = ("submitted", "settled", "autograded", "feedback")
@@ -24,14 +24,16 @@ class Students:
 
     def read(self) -> dict[str, Student]:
         """With those who so far have only a folder, as after `nbgrader collect`."""
-        folders = self.course.root.glob("submitted/[!.]*/")
-        rows = dict.fromkeys((folder.name for folder in folders), ("", ""))
+        folders = [folder.name for folder in self.course.root.glob("submitted/[!.]*/")]
+        rows = dict.fromkeys(folders, ("", ""))
         for student, first, last, canvas_id in self.sql(
             "SELECT id, first_name, last_name, lms_user_id FROM student"
         ):
             rows[student] = " ".join(filter(None, (first, last))), canvas_id or ""
         noted = self.notes.read(Student, "")
         origins = self._origins() if rows.keys() - noted.keys() else {}
+        nameless = [s for s in rows.keys() - noted.keys() - set(folders) if not rows[s][0]]
+        origins |= absent_participants(nameless, origins)
         return {
             student: replace(noted[student], name=name or noted[student].name)
             if student in noted

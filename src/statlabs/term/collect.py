@@ -100,7 +100,9 @@ class _Collector:
         assigned = self._assigned(bundles)
         self._enrol_strangers([bundle for bundle in bundles if bundle.origin not in assigned])
         cabinet = Cabinet(self.course, self.book, self.lab.name, self.targets)
-        owners = Owners(self.platform, self._directory(), self.rows, cabinet.current_receipts())
+        owners = Owners(
+            self.platform, self._directory(), self.rows, cabinet.current_receipts(), bundles
+        )
         claims = Claims(self.roster, cabinet, owners, self.report.unplaced)
         self._file_all(cabinet, claims.by_student(bundles, assigned))
         self._take_stock()
@@ -192,7 +194,7 @@ class _Collector:
         if row.status is Status.DRAFT:
             self.report.drafts.append(student)
             held = cabinet.receipt(student)
-            if held and held.origin == origin and not held.confirmed:
+            if held and held.origin.number == origin.number and not held.confirmed:
                 cabinet.withdraw(student)
                 self.report.notes.append(Remark(Notice.WITHDRAWN, (student, str(origin))))
         elif row.status is Status.NOTHING:

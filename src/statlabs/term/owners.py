@@ -35,8 +35,10 @@ class Owners:
         directory: Directory,
         rows: dict[Student, Row],
         receipts: dict[str, Receipt],
+        bundles: list[Bundle],
     ) -> None:
         self.platform, self.directory, self.rows = platform, directory, rows
+        self.ids_suffice = platform.ids_suffice(bundles, list(rows.values()))
         self.groups: dict[str, list[Student]] = defaultdict(list)
         for student, row in rows.items():
             if letters(row.group):
@@ -67,13 +69,16 @@ class Owners:
         holders = bundle.named
         if holders is None:
             holders = list(dict.fromkeys(chain(*map(self.directory.holders, bundle.ids))))
-        own = [student for student in holders if self._could_be(bundle, student)]
+        own = [
+            student for student in holders if self.ids_suffice or self._could_be(bundle, student)
+        ]
         members = self._members(bundle.origin.label)
         if members and not (own and bundle.origin.lms is Lms.PLAIN):
             groups = {self.rows[member].group for member in members}
             return self._checked(bundle, members, groups.pop(), is_unique=not groups)
         if not self.groups and (team := {s: r for s, r in before.items() if r.group}):
             return Ownership(list(team), next(iter(team.values())).group)
+        own = own or [s for s in holders if s.id in before and before[s.id].confirmed]
         if own:
             return self._checked(bundle, own, "", is_unique=len(own) == 1)
         if holders:
