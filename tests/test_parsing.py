@@ -141,7 +141,9 @@ def test_sheets_that_passed_through_other_programs(tmp_path):
     assert row.handed_in == "2027-01-02 10:00"
 
 
-@pytest.mark.parametrize("written", ["1,000.00", "1.000,00", "1 000,00", "1000", "1'000.0"])
+@pytest.mark.parametrize(
+    "written", ["1,000.00", "1.000,00", "1 000,00", "1000", "1'000.0", "1.0E+03", "１０００"]
+)
 def test_a_maximum_in_any_locale(written):
     assert Table("sheet.csv", ",", "", [], []).number(written) == 1000
 

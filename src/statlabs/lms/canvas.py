@@ -29,7 +29,7 @@ FILE = r"(?:(?P<attachment>\d+)_|(?=(?:text|link)\.html$))(?P<file>.+)"
 QUIZ = re.compile(rf"(?P<label>.*?)_?(?P<id>\d+)_question_\d+_{FILE}")
 ANONYMOUS = re.compile(rf"(?P<label>)(?P<late>LATE_)?(?P<id>anon_[A-Za-z0-9]{{5}})_{FILE}")
 NAMED = re.compile(rf"(?P<label>[^A-Z\s.-]*?)_(?P<late>LATE_)?(?P<id>\d+)_{FILE}")
-ASSIGNMENT = re.compile(r"(?P<title>.*?)\s*\(\d+\)")
+ASSIGNMENT = re.compile(r"(?P<title>.*?)\s*[(（]\d+[)）]")
 # In the order on which Canvas's import insists.
 IDENTITY = (
     *("LastName", "FirstName", "Student", "ID", "SIS User ID", "SIS Login ID"),

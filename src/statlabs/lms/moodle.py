@@ -36,6 +36,7 @@ ENTRY = re.compile(
 
 # The worksheet's words, in English and Traditional Chinese.
 IDENTIFIER = ("Identifier", "識別碼")
+PARTICIPANT = re.compile(r"(\D*)(\d+)")
 IDS: dict[IdKind, tuple[str, ...]] = {
     IdKind.NUMBER: ("ID number", "學號", "編號"),
     IdKind.LOGIN: ("Username", "帳號", "用戶名稱"),
@@ -127,7 +128,7 @@ class Moodle(Platform):
             table.texts(*SUBMITTED_AT),
             strict=True,
         ):
-            if not (participant := re.fullmatch(r"(\D*)(\d+)", identifier)):
+            if not (participant := PARTICIPANT.fullmatch(identifier)):
                 continue
             row.alias = participant[1].strip()
             row.person = row.person.with_ids([Id(IdKind.PARTICIPANT, participant[2], lab)])
@@ -144,7 +145,8 @@ class Moodle(Platform):
                 "set the grade's type to Point, and download the worksheet again."
             )
         index = None if wanted else table.column(*GRADE)
-        maxima = {table.number(text) for text in table.texts(*MAXIMUM) if text}
+        stated = zip(table.texts(*IDENTIFIER), table.texts(*MAXIMUM), strict=True)
+        maxima = {table.number(text) for who, text in stated if text and PARTICIPANT.fullmatch(who)}
         if len(maxima) > 1:
             raise Refusal(f"{table.path} has several maximum grades. Download it again.")
         index = named(table, wanted, "--column") if index is None else index

@@ -3,13 +3,14 @@
 import csv
 import io
 import re
+import unicodedata
 from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
 
 from ..model.errors import Refusal
-from ..model.text import letters, tidy
+from ..model.text import letters, plain, tidy
 
 LARGEST_SHEET = 20_000_000
 MOST_TITLE_ROWS = 100
@@ -38,7 +39,7 @@ class Table:
     def texts(self, *names: str) -> list[str]:
         """One column, top to bottom; empty texts if there is none such."""
         column = self.column(*names)
-        return ["" if column is None else tidy(row[column]) for row in self.rows]
+        return ["" if column is None else tidy(plain(row[column])) for row in self.rows]
 
     def ids(self, *names: str) -> list[str]:
         texts = self.texts(*names)
@@ -51,8 +52,8 @@ class Table:
 
     def number(self, text: str) -> float:
         """A maximum grade, with either decimal mark and any separator of thousands."""
-        digits = re.sub(r"[\s'’]", "", text)
-        if not re.fullmatch(r"\d+([.,]\d+)*", digits):
+        digits = re.sub(r"[\s'’]", "", unicodedata.normalize("NFKC", text))
+        if not re.fullmatch(r"\d+([.,]\d+)*(E\+?\d\d?)?", digits, re.I):
             raise Refusal(f"{self.path}: the maximum grade {text!r} is not a number.")
         if re.fullmatch(r"[1-9]\d{0,2}[.,]\d{3}", digits):
             raise Refusal(
