@@ -148,6 +148,12 @@ def test_a_maximum_in_any_locale(written):
     assert Table("sheet.csv", ",", "", [], []).number(written) == 1000
 
 
+def test_ids_that_a_spreadsheet_took_for_numbers():
+    cells = ["48,213", "48 213", "48213.00", "1.000", '="007"', "007.0", "ann1.0", "n/a"]
+    ids = Table("sheet.csv", ",", "", ["ID"], [[cell] for cell in cells]).ids("ID")
+    assert ids == ["48213", "48213", "48213", "1000", "007", "007", "ann1.0", ""]
+
+
 def test_a_maximum_with_two_readings_is_refused():
     with pytest.raises(Refusal, match="thousands"):
         Table("sheet.csv", ",", "", [], []).number("1,000")

@@ -46,8 +46,8 @@ class Table:
         for text in texts:
             if re.fullmatch(r"\d([.,]\d+)?E\+\d+", text, re.I):
                 raise Refusal(f"{self.path}: a spreadsheet rounded the id {text}. Export again.")
-        # Spreadsheets turn 48213 into 48213.0; they and Brightspace mark text with ', ="" or #.
-        texts = [re.sub(r"""^['#]|^="|"$|(?<=\d)[.,]0+$""", "", text) for text in texts]
+        # Spreadsheets and Brightspace mark text with ', ="" or #.
+        texts = [_ungrouped(re.sub(r"""^['#]|^="|"$""", "", text)) for text in texts]
         return ["" if text.upper() in ("-", "N/A", "NA", "NULL", "NAN") else text for text in texts]
 
     def number(self, text: str) -> float:
@@ -61,6 +61,12 @@ class Table:
                 "thousands. Write it with two decimals."
             )
         return float(re.sub(r"[.,](?=.*[.,])", "", digits).replace(",", "."))
+
+
+def _ungrouped(text: str) -> str:
+    """A spreadsheet may turn the id 48213 into 48213.0, or 48,213."""
+    number = re.fullmatch(r"(\d+|[1-9]\d{0,2}(?:[\s,.']\d{3})+)(?:[.,]00?)?", text)
+    return re.sub(r"\D", "", number[1]) if number else text
 
 
 def read_text(path: Path) -> str:
