@@ -54,6 +54,7 @@ class Assessment:
     def __init__(self, work: Work, executor: Executor) -> None:
         self.work, self.key = work, executor.key
         self.bench = Bench(executor, work.modules, may_skip_examples(work, self.key))
+        self.bench.letters = work.letters
         self.attempts: dict[str, Attempt] = {}
         self.trials: list[Trial] = []  # on the graded draw, those that a mark rests on
         self.repairs: list[Repair] = []

@@ -1,8 +1,9 @@
 """Runs a program until every cell has finished or been set aside, and gathers the answers."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 from ..labcheck.answer import BLANK, Answer
+from ..labcheck.kinds.names import Names
 from ..labcheck.stored import dumps
 from ..model.cells import Output, Role
 from ..model.key import Draw, Key
@@ -62,6 +63,7 @@ class Bench:
     def __init__(self, executor: Executor, own_files: dict[str, bytes], skipping: bool) -> None:
         self.executor, self.files = executor, own_files | executor.handout
         self.skipping = skipping  # the untouched worked examples
+        self.letters: dict[str, dict[str, str]] = {}  # as in Work
         self.set_aside: dict[Line, Stop] = {}
         # Where no check found an answer, the variable is looked at once more at the end.
         self.last_looks = [Line("", question) for question in executor.key.questions]
@@ -99,5 +101,11 @@ class Bench:
         trial = Trial(program, skipped_examples=self.skipping)
         for position, report in sorted(run.reports.items()):
             trial.reports.append((lines[position], report))
-            trial.found |= {found.question: found for found in report.found}
+            trial.found |= {found.question: self._relettered(found) for found in report.found}
         return trial
+
+    def _relettered(self, found: Found) -> Found:
+        ours = self.letters.get(found.question)
+        if not (ours and isinstance(found.answer, Names)):
+            return found
+        return replace(found, answer=Names([ours.get(name, name) for name in found.answer.names]))

@@ -17,6 +17,7 @@ from ..sandbox.pool import Pool
 from ..store.course import Course, template
 from ..store.files import files_in
 from ..store.handins import Submission, digest_of
+from ..store.keys import load_key
 from .assess import Assessment, assess, run_as_handed_in
 from .execute import Executor
 from .find import find_work
@@ -131,6 +132,23 @@ class Grader:
             held = [Problem(Unusable.OUR_FAULT, (f"{error!r:.200}",))]
         return Graded(submission, Result(result.basis, result.grader, result.confined, held))
 
+    def _match_letters(self, work: Work) -> None:
+        """A TA may choose another version's notebook, which lists the options in another order."""
+        key, said = self.key, work.notebook.assignment
+        if said in ("", key.assignment):
+            return
+        if not self.course.key(said).exists():
+            raise Held(Problem(Unusable.OTHER_VERSION, (work.notebook.name, said, key.assignment)))
+        orders = load_key(self.course, said).letters
+        for name in orders.keys() | key.letters.keys():
+            listed = "".join(sorted(key.letters.get(name) or orders[name]))
+            theirs, ours = orders.get(name, listed), key.letters.get(name, listed)
+            here = dict(zip(ours, sorted(ours), strict=True))
+            there = zip(sorted(theirs), theirs, strict=True)
+            work.letters[name] = {shown: here.get(option, "") for shown, option in there}
+        if any(old != new for letters in work.letters.values() for old, new in letters.items()):
+            work.repairs.append(Repair(Repaired.RELETTERED, (said,)))
+
     def _grade(self, submission: Submission, files: Files, result: Result) -> Graded:
         key, chosen = self.key, submission.decision.use
         if key.notebooks:
@@ -141,6 +159,7 @@ class Grader:
             work = find_work(
                 files, key, self.executor.limits, submission.student, any_version=chosen
             )
+            self._match_letters(work)
             paper = assess(work, self.executor)
             result.questions, outputs, repairs = (
                 question_results(paper),

@@ -37,6 +37,8 @@ class Work:
     repairs: list[Repair]
     is_this_lab: bool
     modules: dict[str, bytes] = field(default_factory=dict)  # .py files beside the notebook
+    # If it is another version's: for each concept question, our letter for each of its own.
+    letters: dict[str, dict[str, str]] = field(default_factory=dict)
 
     @property
     def own(self) -> list[Piece]:

@@ -34,6 +34,7 @@ class Stop(Remark):
 class Repaired(StrEnum):
     AS_RECORDED = "repair.as-recorded"  # format 1 stored the sentence itself
     CHOSEN = "repair.chosen"
+    RELETTERED = "repair.relettered"
     FOUND_IN = "repair.found-in"
     LEFT_ASIDE = "repair.left-aside"
     BYTE_ORDER_MARK = "repair.byte-order-mark"
