@@ -12,6 +12,7 @@ from ta import (
     fill,
     grade_as_stated,
     grades,
+    returned,
     set_policy,
     statlabs,
     work,
@@ -61,6 +62,7 @@ def two(first, second):
         (two("Monday/aash.ipynb", "Friday/bbirch/x.ipynb"), LIST, BOTH),
         (two("Ann Ash - 05-ridge.ipynb", "Birch, Bo - 05-ridge.ipynb"), LIST, BOTH),
         (two("aash/05-ridge.json", "bbirch/05-ridge.ipynb"), None, BOTH),
+        ({f"ashann_501_{n}_{n}.ipynb": work(1) for n in (7, 8, 9)}, CANVAS, {"S1": 1}),
         ({"aash/05-ridge.ipynb": work(1)}, None, {"aash": 1}),
         (
             two("Jose\u0301.ipynb", "w_chen_2.ipynb"),
@@ -173,13 +175,15 @@ def test_an_extension_may_come_before_its_student(course, through):
     sheet = "Student number,Login,Handed in\nB1140217,ann,2020-03-02 10:00"
     if through == "exchange after the roster":
         statlabs(course, "roster", write(course, "all.csv", sheet))
-    statlabs(course, "extend", LAB, "b1140217", "2020-03-05")
+    statlabs(course, "extend", LAB, "b1140217", "2020-03-05", "--reason", "At a conference")
     if through == "download":
         collect(course, {"B1140217.ipynb": work(20)}, sheet=sheet)
     else:
         login = "B1140217" if through == "exchange" else "ann"
         hand_in(course, login, 20, timestamp="2020-03-02 10:00:00.1 UTC")
     assert list(grades(course).values()) == [20]
+    (page,) = returned(course)[1].values()
+    assert b"At a conference" in page
 
 
 def test_an_extension_for_nobody_is_reported_with_the_grades(course):

@@ -189,7 +189,7 @@ def test_a_sheet_that_contradicts_what_was_collected_withholds_the_grade(course)
     collect(course, download("individual-first"))
     said, rows = fill(course, "moodle", sheet("individual"), status=3)
     assert column(rows) == ["45.83", "", "54.17", "16.67", "", ""]  # no time for the late one
-    assert "was a draft" in said
+    assert "to be a draft" in said
     collect(course, download("individual-first"), sheet=sheet("individual-first"))
     said, rows = fill(course, "moodle", sheet("individual"), status=3)
     assert column(rows) == ["45.83", "25.00", "54.17", "", "", ""]  # Alice has handed in again

@@ -56,6 +56,7 @@ def test_deadlines(written, zone, utc):
         ("Friday 23:59", "incomplete"),
         ("2027-11-07 01:30", "change of the clocks"),
         ("2027-03-04 17", "no minutes"),
+        ("2027-03-04 23", "no minutes"),
         ("soon", "cannot be read"),
     ],
 )

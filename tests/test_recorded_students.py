@@ -35,7 +35,7 @@ def recorded(course, tmp_path):
 def test_students_known_by_email_stay_themselves(recorded):
     course, other = recorded("individual-email-only"), "06-lasso"
     said, rows = fill(course, "moodle", sheet("individual-email-only"), status=3)
-    assert column(rows) == GRADES and "was a draft" in said
+    assert column(rows) == GRADES and "to be a draft" in said
     assert "Alice Sample_42_assignsubmission_file/feedback.html" in returned(course)[1]
     collect(course, download("individual"), sheet=sheet("individual"), lab=add_lab(course, other))
     assert filed(course, other) == {f"sample{n}@example.com": 10 + n for n in range(1, 5)}
@@ -53,6 +53,7 @@ def test_numbers_become_their_students(recorded, name, revealed):
 def test_a_group_that_was_filed_under_a_stranger_is_withheld_and_put_right(recorded):
     course = recorded(name := "group-ids-overlap")
     assert filed(course) == {"S0001": 11, "S0006": 12}
+    assert [grades(course)[student] for student in ("S0001", "S0006")] == ["held", "held"]
     assert column(fill(course, "moodle", sheet(name), status=3)[1]) == [""] * 6
     assert "Taken back from S0006" in collect(course, download(name), sheet=sheet(name))
     assert grades(course) == dict(zip(PEOPLE, RIGHT_IN_GROUPS))

@@ -93,19 +93,20 @@ def extend(name: str, student: str, until: str, reason: str | None) -> None:
 
 
 def history(name: str, student: str | None) -> None:
-    from ..model.decisions import History
     from ..pages.summaries import history_lines, note_lines
     from ..store.gradebook import Gradebook
+    from ..term.history import histories
     from ..term.roster import Roster
     from ..term.standing import lapses, standings
 
     course = Course.here()
     lab, zone = course.lab_of(name), course.settings.timezone
     with Gradebook(course) as book:
-        only = Roster(course, book).student(student, lab).id if student else None
-        histories, found = book.notes.read(History, lab), standings(course, book, lab)
-    chosen = [who for who in sorted(histories) if only in (None, who)]
-    lines = [line for who in chosen for line in history_lines(who, histories[who], zone)]
+        known = Roster(course, book)
+        only = known.student(student, lab).id if student else None
+        decided, found = histories(book, known.students, lab), standings(course, book, lab)
+    chosen = [who for who in sorted(decided) if only in (None, who)]
+    lines = [line for who in chosen for line in history_lines(who, decided[who], zone)]
     lines += note_lines(lapses([s for s in found if only in (None, s.student)]))
     print_lines(lines or ["No decision is on record."])
 

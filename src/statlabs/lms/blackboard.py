@@ -37,6 +37,7 @@ UPLOAD = re.compile(r"^\s+Original filename: (.+?)\r?\n\s+Filename: (.+?)\r?$", 
 def _logins(stem: str, receipt: str) -> list[str]:
     """Titles and usernames may both hold underscores, so only the receipt can part them."""
     endings = [stem[gap.end() :] for gap in re.finditer("_", stem)]
+    endings = [ending for ending in endings if " " not in ending]  # as a group's name may have
     stated = re.match(r"Name:.*\((.+)\)\s*$", receipt.partition("\n")[0])
     return [stated[1]] if stated and stated[1] in endings else endings
 

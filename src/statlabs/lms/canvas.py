@@ -48,6 +48,27 @@ def _parsed(download: Download) -> dict[str, re.Match[str]]:
     return found
 
 
+def _names_a_user(download: Download, matches: list[re.Match[str]]) -> bool:
+    return any(
+        same_name(match["label"], student.name)
+        for match in matches
+        if download.roster
+        for student in download.roster.holders(Id(IdKind.CANVAS, match["id"]))
+    )
+
+
+def _only_looks_so(lab: Lab, matches: list[re.Match[str]]) -> bool:
+    """Names such as lab_5_1140217_ann have Canvas's shape, but not its users and uploads."""
+    about_the_lab = FILLERS | words(f"{lab.name} {lab.title}")
+    labels = [words(match["label"]) for match in matches]
+    uploads = {(match["attachment"], match["id"]) for match in matches if match["attachment"]}
+    authors = [match["id"] for match in matches if match["file"].lower().endswith(".ipynb")]
+    is_the_labs_name = all(label and label <= about_the_lab for label in labels)
+    shares_an_upload = len({attachment for attachment, _ in uploads}) < len(uploads)
+    has_one_user = len(authors) > 2 and len(set(authors)) == 1
+    return is_the_labs_name or shares_an_upload or has_one_user
+
+
 def _return_address(files: list[re.Match[str]]) -> ReturnAddress | None:
     for ending in RETURNABLE:
         for match in files:
@@ -77,18 +98,11 @@ class Canvas(Platform):
     id_headings = ("ID",)
 
     def recognises(self, download: Download) -> bool:
-        """Names such as lab_5_1140217_ann have the same shape, but not a user for each number."""
-        parsed, lab = _parsed(download), download.lab
-        about_the_lab = FILLERS | words(f"{lab.name} {lab.title}")
-        labels = [words(m["label"]) for m in parsed.values()]
-        uploads = {(m["attachment"], m["id"]) for m in parsed.values() if m["attachment"]}
-        notebooks = [m["id"] for m in parsed.values() if m["file"].lower().endswith(".ipynb")]
-        return (
-            mostly(download, parsed)
-            and not all(label and label <= about_the_lab for label in labels)
-            and len({attachment for attachment, _ in uploads}) == len(uploads)
-            and not (len(notebooks) > 2 and len(set(notebooks)) == 1)
-        )
+        parsed = _parsed(download)
+        if not mostly(download, parsed):
+            return False
+        matches = list(parsed.values())
+        return _names_a_user(download, matches) or not _only_looks_so(download.lab, matches)
 
     def hand_ins(self, download: Download) -> tuple[list[Bundle], list[str]]:
         parsed = _parsed(download)

@@ -45,7 +45,7 @@ class Bundle:
     returns_to: ReturnAddress | None = None
 
     def add(self, name: str, read: Reader) -> None:
-        clash = name in self.files or name in RESERVED
+        clash = name in self.files or name in RESERVED or name.startswith(".")
         self.files[f"{len(self.files)}-{name}" if clash else name] = read
 
     def read(self) -> dict[str, bytes]:

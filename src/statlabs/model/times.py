@@ -74,7 +74,8 @@ def readings(
     if len(found) > 1:
         raise _refusal(text, "is incomplete, or could be read with day and month either way round")
     (moment,) = found
-    if deadline and ":" not in plain and moment.hour != 23 and moment.minute == 59:
+    got_default_minutes = deadline and ":" not in plain and moment.minute == 59
+    if got_default_minutes and parser.parse(plain, ignoretz=True).hour == moment.hour:
         raise _refusal(text, "has an hour but no minutes")
     moments = [moment] if moment.tzinfo else [moment.replace(tzinfo=zone, fold=f) for f in (0, 1)]
     if named and not (moments := [m for m in moments if m.tzname() == named[0]]):

@@ -31,7 +31,10 @@ def _notebook(standing: Standing, to: str, questions: list[Section]) -> bytes:
         verdict = "\n\n".join(filter(None, (*said, question.mark_line)))
         texts.append(textwrap.indent(verdict, "> ", lambda line: True))
     cells = [{"cell_type": "markdown", "metadata": {}, "source": text} for text in texts]
-    return json.dumps({"cells": cells, "metadata": {}, "nbformat": 4, "nbformat_minor": 4}).encode()
+    # With no kernel named, JupyterLab would first ask for one.
+    metadata = {"kernelspec": {"name": "python3", "display_name": "Python 3"}}
+    notebook = {"cells": cells, "metadata": metadata, "nbformat": 4, "nbformat_minor": 4}
+    return json.dumps(notebook).encode()
 
 
 def _zipped(page: bytes) -> bytes:

@@ -64,7 +64,8 @@ def collect(
     with open_download(path) as (files, links), changing(course, []) as book:
         if not files:
             raise Refusal(f"{path} holds no hand-ins.")
-        download = Download(files, lab, None, zipped=not path.is_dir())
+        on_the_sheet = Directory(row.person for row in sheet.rows) if sheet else None
+        download = Download(files, lab, on_the_sheet, zipped=not path.is_dir())
         collector = _Collector(course, book, name, download, sheet, told)
         collector.report.unplaced += [Remark(Unplaced.LINK, (link,)) for link in links]
         return collector.run(path.name)

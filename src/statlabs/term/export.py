@@ -14,10 +14,11 @@ from ..model.times import show_time
 from ..store.course import Course
 from ..store.gradebook import Gradebook
 from .crosscheck import SheetCheck
+from .history import extensions
 from .mixups import refuse_another_worksheet
 from .roster import Roster
 from .sheets import lab_named, take_in_sheet
-from .standing import changing, extensions, lapses, standings
+from .standing import changing, lapses, standings
 
 
 @dataclass

@@ -28,4 +28,6 @@ def share_marks(found: list[Standing]) -> None:
             if agreed := _agreed([member.marks[question] for member in team]):
                 for member in team:
                     if (own := member.marks[question]).score is None:
-                        member.marks[question] = replace(agreed, auto=own.auto)
+                        member.marks[question] = replace(
+                            agreed, auto=own.auto, comment=own.comment or agreed.comment
+                        )

@@ -1,9 +1,13 @@
-"""Writes down who decided what, when and why."""
+"""Who decided what, when and why; and the extensions in force."""
 
 import getpass
+from collections.abc import Iterator
+from datetime import datetime
 
-from ..model.decisions import Action, Event, History
+from ..model.decisions import Action, Event, Extension, History
+from ..model.people import Directory, Student
 from ..model.times import now
+from ..store.codec import Record
 from ..store.gradebook import Gradebook
 
 
@@ -29,3 +33,25 @@ class Log:
         event = Event(code=action, details=details, when=now(), who=_user(), reason=reason)
         self.of(student).events.append(event)
         self.book.notes.write(self.lab, student, self.of(student))
+
+
+def _by_student(
+    book: Gradebook, kind: type[Record], lab: str, students: dict[str, Student]
+) -> Iterator[tuple[str, Record]]:
+    """An extension given before its student was known is under the id that the TA typed."""
+    notes = book.notes.read(kind, lab)
+    directory = Directory(students.values() if notes.keys() - students.keys() else [])
+    for typed in sorted(notes, key=students.__contains__):  # those are the older ones
+        meant = [] if typed in students else directory.meant_by(typed, lab)
+        yield meant[0].id if len(meant) == 1 else typed, notes[typed]
+
+
+def extensions(book: Gradebook, students: dict[str, Student], lab: str) -> dict[str, datetime]:
+    return {student: note.until for student, note in _by_student(book, Extension, lab, students)}
+
+
+def histories(book: Gradebook, students: dict[str, Student], lab: str) -> dict[str, History]:
+    joined: dict[str, History] = {}
+    for student, history in _by_student(book, History, lab, students):
+        joined.setdefault(student, History()).events.extend(history.events)
+    return joined

@@ -15,7 +15,7 @@ from ..model.text import letters
 from ..model.times import readings, show_time
 from ..store.course import Course
 from ..store.keys import load_key
-from .history import Log
+from .history import Log, extensions
 from .roster import Roster
 
 
@@ -68,7 +68,7 @@ def take_in_sheet(roster: Roster, sheet: Sheet, lab: str, admit: bool) -> list[L
 def _take_in_extensions(roster: Roster, lab: str, listed: list[Listed]) -> None:
     """Each is taken once and shortens none, so an old sheet cannot undo a later decision."""
     book, zone = roster.book, roster.course.settings.timezone
-    log, granted = Log(book, lab), book.notes.read(Extension, lab)
+    log, granted = Log(book, lab), extensions(book, roster.students, lab)
     extended, gone = [], []
     for row, student in ((entry.row, entry.students[0].id) for entry in listed if entry.students):
         if not row.extension:
@@ -83,7 +83,7 @@ def _take_in_extensions(roster: Roster, lab: str, listed: list[Listed]) -> None:
             continue
         details = (show_time(until, zone),)
         seen = [e.details for e in log.of(student).events if e.code is Action.LMS_EXTENDS]
-        if details not in seen and (student not in granted or granted[student].until < until):
+        if details not in seen and (student not in granted or granted[student] < until):
             book.notes.write(lab, student, Extension(until))
             log.add(student, Action.LMS_EXTENDS, *details)
             extended.append(student)

@@ -4,14 +4,15 @@ from collections import Counter
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import replace
-from datetime import datetime
 from functools import cache, partial
 
-from ..model.decisions import Action, Decision, Event, Excuse, Extension, History, Mark
+from ..lms.moodle import Moodle
+from ..model.decisions import Action, Decision, Event, Excuse, History, Mark
 from ..model.handin import SECRET, Receipt
 from ..model.key import Key
+from ..model.lms import Lms
 from ..model.notices import Notice
-from ..model.people import Directory, Student
+from ..model.people import Student
 from ..model.remarks import Remark
 from ..model.result import Result
 from ..model.standing import Because, Lateness, Standing, State
@@ -20,6 +21,7 @@ from ..store.gradebook import Gradebook
 from ..store.handins import Submission, Submissions
 from ..store.keys import load_key
 from .groups import share_marks
+from .history import extensions, histories
 from .lateness import lateness
 from .roster import Roster
 
@@ -89,17 +91,6 @@ def lapses(found: list[Standing]) -> list[Remark]:
     ]
 
 
-def extensions(book: Gradebook, students: dict[str, Student], lab: str) -> dict[str, datetime]:
-    """By student. One given before its student was known is under the id that the TA typed."""
-    granted = {typed: note.until for typed, note in book.notes.read(Extension, lab).items()}
-    directory = Directory(students.values() if granted.keys() - students.keys() else [])
-    until = {}
-    for typed in sorted(granted, key=students.__contains__):
-        meant = [] if typed in students else directory.meant_by(typed, lab)
-        until[meant[0].id if len(meant) == 1 else typed] = granted[typed]
-    return until
-
-
 class _Lab:
     """What holds for all versions of a lab."""
 
@@ -113,7 +104,8 @@ class _Lab:
     ) -> None:
         self.course, self.book, self.name, self.auto_only = course, book, name, auto_only
         self.rate = course.settings.penalty_per_day if penalise else 0
-        self.students, self.histories = book.students.read(), book.notes.read(History, name)
+        self.students = book.students.read()
+        self.histories = histories(book, self.students, name)
         self.excused = set(book.notes.read(Excuse, name))
         self.decisions = cache(partial(book.notes.read, Decision))
         self.versions = course.versions(name)
@@ -215,6 +207,9 @@ class _Lab:
         student = standing.student
         standing.lab = self.name
         standing.name = self.students[student].name if student in self.students else ""
+        if _was_a_groups(standing):
+            standing.state, standing.because = State.HELD, Remark(Because.SHEET_DISAGREES)
+            standing.marks, standing.raw = {}, None
         if student in self.excused:
             standing.state, standing.because = State.EXCUSED, Remark(Because.EXCUSED)
             standing.marks, standing.raw, standing.lateness = {}, None, Lateness()
@@ -225,6 +220,16 @@ class _Lab:
                 (d for d in made if d and d.options and (d.digest or filed_under)), None
             )
         standing.explained = _explained(standing, self.histories.get(student, History()))
+
+
+def _was_a_groups(standing: Standing) -> bool:
+    """Format 1 gave a Moodle group's folder to the participant who had its number."""
+    receipt = standing.receipt
+    if not receipt or receipt.confirmed or receipt.told or receipt.group:
+        return False
+    is_undecided = standing.state not in (State.SETTLED, State.MISSING)
+    is_moodles = receipt.origin.lms is Lms.MOODLE
+    return is_moodles and is_undecided and not Moodle().could_be(receipt.origin, standing.name)
 
 
 def _set_aside(standing: Standing) -> Standing:
