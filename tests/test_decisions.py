@@ -8,6 +8,8 @@ from support import LAB, contents, make_zip, mark_by_hand, read_csv, standing_of
 from ta import collect, grade_as_stated, grades, returned, set_policy, statlabs, work, write
 
 from statlabs.model.errors import Refusal
+from statlabs.model.remarks import Doubt, Review
+from statlabs.model.result import Result
 from statlabs.store.course import Course
 from statlabs.store.definition import define
 from statlabs.store.gradebook import Gradebook
@@ -68,6 +70,22 @@ def test_students_with_no_hand_in_can_be_scored_or_excused_and_see_why(course):
 
     assert "LAPSED for s2" in collect(course, {"s2.ipynb": work(2), "s3.ipynb": work(3)})
     assert grades(course) == {"s1": "missing", "s2": 2, "s3": "excused", "s4": "missing"}
+
+
+def test_a_reviews_reason_reaches_the_student(course):
+    collect(course, {"s1.ipynb": work(0)})
+    grade_as_stated(course)
+    with Gradebook(course) as book:
+        result = book.notes.read(Result, LAB)["s1"]
+        result.questions["standardise"].review = Review(Doubt.TICK)
+        result.questions["standardise"].at_stake = 1
+        book.notes.write(LAB, "s1", result)
+        book.nbgrader.find_grade("standardise", LAB, LAB, "s1").needs_manual_grade = True
+        book.commit()
+    assert grades(course) == {"s1": "review"}
+    statlabs(course, "review", LAB, "--student", "S1", "--accept", "--reason", "Right by eye")
+    assert grades(course) == {"s1": 1}
+    assert b"standardise on review: Right by eye" in returned(course)[1]["s1_feedback.html"]
 
 
 @pytest.mark.parametrize("steps", [(0, 3), (0, None, 3), (None, 0, 3), (1.5, 0, 0, 3)])

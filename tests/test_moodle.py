@@ -289,3 +289,12 @@ def test_a_groups_number_is_not_a_participants_even_on_a_sheet_without_groups(co
     renamed = text_of("group-ids-overlap").replace(",Group,", ",Team,")
     assert "group's name" in collect(course, download("group-ids-overlap"), sheet=renamed, status=3)
     assert filed(course) == {}
+
+
+def test_a_wrong_time_zone_is_noticed_and_can_be_put_right(course):
+    collect(set_policy(course, timezone="UTC"), download("individual"), sheet=sheet("individual"))
+    assert "but not by the LMS's: S0001" in fill(course, "moodle", sheet("individual"))[0]
+    course = set_policy(course, timezone="Asia/Taipei")
+    collect(course, download("individual"), sheet=sheet("individual"))
+    assert grades(course) == dict(zip(PEOPLE, RIGHT))
+    assert "2026-12-24 23:59 +0800" in statlabs(course, "history", LAB, "S0003").splitlines()[-1]

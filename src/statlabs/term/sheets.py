@@ -71,9 +71,10 @@ def _take_in_extensions(roster: Roster, lab: str, listed: list[Listed]) -> None:
     log, granted = Log(book, lab), extensions(book, roster.students, lab)
     extended, gone = [], []
     for row, student in ((entry.row, entry.students[0].id) for entry in listed if entry.students):
+        last = log.of(student).last(Action.EXTEND, Action.LMS_EXTENDS)
+        taken = last.details if last and last.code is Action.LMS_EXTENDS else ()
         if not row.extension:
-            last = log.of(student).last(Action.EXTEND, Action.LMS_EXTENDS)
-            gone += [student] if row.alias and last and last.code is Action.LMS_EXTENDS else []
+            gone += [student] if row.alias and taken else []
             continue
         try:
             until = readings(row.extension, zone, deadline=True)[-1]
@@ -81,9 +82,11 @@ def _take_in_extensions(roster: Roster, lab: str, listed: list[Listed]) -> None:
             if student not in granted:
                 roster.notes.append(Remark(Notice.BAD_EXTENSION, (student, row.extension)))
             continue
-        details = (show_time(until, zone),)
+        details = show_time(until, zone), row.extension
         seen = [e.details for e in log.of(student).events if e.code is Action.LMS_EXTENDS]
-        if details not in seen and (student not in granted or granted[student] < until):
+        is_longer = student not in granted or granted[student] < until
+        # The same words give another time once the course's zone is put right.
+        if details not in seen and (is_longer or row.extension in taken):
             book.notes.write(lab, student, Extension(until))
             log.add(student, Action.LMS_EXTENDS, *details)
             extended.append(student)
