@@ -12,6 +12,7 @@ from pathlib import Path
 
 from statlabs.labcheck.kinds import take_answer
 from statlabs.sandbox.child import WatchedLab
+from statlabs.sandbox.job import Job
 from statlabs.sandbox.worker import warm_shell
 from statlabs.store.course import Course
 from statlabs.store.keys import load_key
@@ -20,7 +21,9 @@ course, name, workers = Course(Path.cwd()), sys.argv[1], int(sys.argv[2])
 key = load_key(course, name)
 setup = "\n".join([cell.source for cell in key.cells if cell.role == "setup"][1:])
 shell = warm_shell(setup)
-shell.user_ns["lab"] = WatchedLab(course.release(name), list(key.questions.values()), {})
+shell.user_ns["lab"] = WatchedLab(
+    course.release(name), list(key.questions.values()), Job([], course.settings.limits)
+)
 shell.run(setup)
 notebooks = [
     [

@@ -41,6 +41,7 @@ class Simulator:
             ways += [
                 Attempt(v.name, pick.code(block.code_of(v)), v.credit * pick.points)
                 for v in block.variants
+                if not v.ruled_out
             ]
             if question := practice.get(pick.id):
                 foreseen = [question.reference, *(known.answer for known in question.mistakes)]

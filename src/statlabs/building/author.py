@@ -3,7 +3,7 @@
 import hashlib
 import sys
 import textwrap
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from pathlib import Path
 from typing import Any
 
@@ -54,6 +54,7 @@ class Lab(labcheck.Lab):
         rtol: float = 1e-4,
         atol: float = 0.0,
         up_to: str = "",
+        without: Sequence[str] = (),
         minutes: float = 0,
         level: str = "core",
     ) -> Callable[[DrawFunction], DrawFunction]:
@@ -68,8 +69,11 @@ class Lab(labcheck.Lab):
             raise LabProblem("A function, and no other kind, needs returns=<its result's kind>.")
         if up_to not in ("", "sign", "span"):
             raise LabProblem('up_to is "sign" or "span".')
+        if without and (kind != Kind.FUNCTION or isinstance(without, str)):
+            raise LabProblem('without is for a function, and lists modules, as in ["sklearn"].')
         question = Question(question_id, variable, Kind(kind), hints=list(map(_one_line, hints)))
         question.returns, question.rtol, question.atol, question.up_to = returns, rtol, atol, up_to
+        question.without = list(without)
 
         def register(draw: DrawFunction) -> DrawFunction:
             self._questions[question_id], self._draws[question_id] = question, draw
@@ -120,9 +124,11 @@ class Lab(labcheck.Lab):
         """The rest of this cell is a wrong answer that students really give."""
         self._try_rest_of_cell("A mistake must not be correct")
 
-    def alternative(self, name: str) -> None:
+    def alternative(self, name: str, ruled_out: bool = False) -> None:
         """The rest of this cell is another route to the solution's answer."""
-        self._try_rest_of_cell("An alternative must be correct")
+        self._try_rest_of_cell(
+            "This must be ruled out" if ruled_out else "An alternative must be correct"
+        )
 
     def also_accept(self, name: str, message: str = "") -> None:
         """The rest of this cell gives a different answer that earns full marks too."""

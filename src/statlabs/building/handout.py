@@ -2,11 +2,13 @@
 
 from pathlib import Path
 
-from ..labcheck.journal import IMPORTED
+from ..labcheck.outside import IMPORTED
 from ..labcheck.question import Question
 from ..labcheck.stored import HANDOUT_FORMAT, PublicDraw, pack
 from ..model.assignment import Assignment
+from ..model.cells import Role
 from ..model.key import Draw, Key
+from ..model.names import names_in
 from .checker import GRADING_MODULES, fixed_files
 from .compose import Composition
 from .master import DATA_SET
@@ -46,8 +48,12 @@ def handout_files(composition: Composition, key: Key, data: Path) -> dict[str, b
     files[f"{key.assignment}.ipynb"] = blank_notebook(key)
     code = [c.source for master in composition.masters for c in master.cells if not c.role.is_prose]
     modules = sorted(GRADING_MODULES | set(IMPORTED.findall("\n".join(code))) - {"statlabs"})
+    provided = [cell.source for cell in key.cells if cell.role in (Role.SETUP, Role.EXAMPLE)]
+    names = {name for source in provided for name in names_in(source).binds}
     for draw, name in PUBLIC_FILES.items():
         questions = [_public(question, composition.assignment) for question in key.instances[draw]]
-        public = PublicDraw(key.assignment, key.master, questions, modules)
+        public = PublicDraw(
+            key.assignment, key.master, questions, modules, sorted(names), key.titles
+        )
         files[name] = pack(public, HANDOUT_FORMAT)
     return files

@@ -20,6 +20,9 @@ Run the cells in order. Each question gives you its own random draw with `lab.gi
 uses another, so **compute every answer from the given values; never type in or round a result.**"""
 CHECKS = "The `lab.check` cell below a question tells you how you did."
 EXAM_CHECKS = "The `lab.check` cell below a question says only if your answer has the right form."
+AFTER_A_RESTART = """\
+**Coming back later?** A restarted kernel has forgotten everything, and says `NameError`. Click \
+the cell where you left off, and choose **Run ▸ Run All Above Selected Cell**."""
 HANDING_IN = """\
 ## Before you hand in
 
@@ -74,7 +77,7 @@ def _with_totals(cells: list[Cell], composition: Composition) -> list[Cell]:
     text = text if stated else f"{text}\n\n{totals}".strip()
     if title := composition.assignment.title:
         text = f"# {title}\n" + (text.partition("\n")[2] if text.startswith("# ") else f"\n{text}")
-    return [replace(first, source=text), *others]
+    return [replace(first, source=f"{text}\n\n{AFTER_A_RESTART}"), *others]
 
 
 def _question_cell(composition: Composition, pick: Pick, cell: MasterCell) -> list[Cell]:

@@ -31,6 +31,8 @@ def notebook_cell(cell: Cell) -> Json:
             "editable": role.is_answered,
             "nbgrader": nbgrader,
         }
+    if role in (Role.ANSWER, Role.EXAMPLE):
+        stored["metadata"]["tags"] = ["raises-exception"]  # so that Run All goes on past an error
     return stored
 
 

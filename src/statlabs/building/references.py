@@ -20,6 +20,7 @@ from ..model.key import Draw
 from ..model.names import names_in
 from .author import MOST_DRAWS, Lab
 from .blocks import Block, Variant, Way, cell_fault
+from .guide import guide_to
 
 # A mistake must miss by this many tolerances, or a student's rounding could turn it right.
 MARGIN = 3
@@ -40,6 +41,9 @@ class Verifier:
     block: Block
     setup: dict[str, Any]  # what the setup cells above the question define, and nothing else
     rejected: list[str] = field(default_factory=list)
+    left_by: dict[str, Any] = field(
+        default_factory=dict
+    )  # each code's variables, on the latest draw
 
     def instances(self, seeds: dict[Draw, str], frozen: dict[Draw, Inputs]) -> dict[Draw, Question]:
         """The question on each draw. Inputs in `frozen` are kept; the rest are drawn."""
@@ -57,6 +61,14 @@ class Verifier:
                 found[draw] = self._or_refuse(frozen[draw], public, advice)
             else:
                 found[draw] = self._draw(seed, public)
+            if draw is Draw.PRACTICE and not self._declared.is_choice:
+                right = [
+                    v for v in self.block.variants if v.kind is Way.ALTERNATIVE and not v.ruled_out
+                ]
+                routes = [self.block.solution, *map(self.block.code_of, right)]
+                found[draw].guide = guide_to(
+                    found[draw], {r: self.left_by[r] for r in routes}, self.setup
+                )
         return found
 
     @property
@@ -112,6 +124,7 @@ class Verifier:
         try:
             with warnings.catch_warnings(record=True, action="always") as caught:
                 exec(code, namespace)
+                self.left_by[code] = namespace
                 answer = take_answer(question, namespace.get(question.variable))
         except NameError as error:
             raise self._fault(
@@ -149,7 +162,16 @@ class Verifier:
     def _add_variant(self, question: Question, reference: Answer, variant: Variant) -> None:
         what = f"{variant.kind} {variant.name!r} (cell {variant.cell})"
         answer = self._run(question, self.block.code_of(variant), what)
-        verdict = judge(question, answer)
+        if variant.kind is not Way.MISTAKE and variant.ruled_out != bool(
+            getattr(answer, "ruled_out", [])
+        ):
+            fix = (
+                "calls nothing that is ruled out"
+                if variant.ruled_out
+                else "calls what `without` rules out. Add ruled_out=True"
+            )
+            raise self._fault(f"{what} {fix}.")
+        verdict = judge(replace(question, without=[]), answer)
         if variant.kind is Way.ALTERNATIVE:
             if verdict.outcome is not Outcome.CORRECT or verdict.mistake:
                 raise Unsuitable(f"{what} fails: ", describe(question, verdict))
@@ -176,6 +198,8 @@ class Verifier:
             raise self._fault(f"the solution never sets {question.variable}.")
 
     def _check_reference(self, question: Question, reference: Answer) -> None:
+        if getattr(reference, "ruled_out", []):
+            raise self._fault("the solution calls what `without` rules out.")
         for answer in parts_of(reference):
             if not answer.comparable:
                 raise Unsuitable(f"the solution gives {answer}, not a {question.value_kind}.")

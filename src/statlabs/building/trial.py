@@ -68,6 +68,6 @@ def _faults(shell: Any, cells: list[Cell], solutions: dict[str, str]) -> Iterato
             if shell.error and (answers or not is_answer):
                 yield Fault(cell, state, outputs[-1].content)
             if cell.role is Role.CHECK and answers:
-                outcome = shell.user_ns["lab"]._outcomes.get(cell.question)
+                outcome = shell.user_ns["lab"]._checked[cell.question].outcome
                 if outcome not in (Outcome.CORRECT, Outcome.RECORDED):
                     yield Fault(cell, state, f"an answer that its check calls {outcome}")

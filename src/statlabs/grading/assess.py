@@ -10,9 +10,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass, replace
 
 from ..labcheck.answer import BLANK, Answer, Raised
-from ..labcheck.kinds import parts_of
-from ..labcheck.kinds.names import Names
-from ..labcheck.kinds.numbers import Numbers
+from ..labcheck.kinds import could_coincide
 from ..labcheck.question import Question
 from ..labcheck.verdict import Outcome, Verdict, judge
 from ..model.key import Draw, Key
@@ -112,21 +110,13 @@ def _judged(question: Question, trial: Trial) -> Attempt:
 
 def _is_explained(attempt: Attempt) -> bool:
     """Whether the answer is wrong in a way that is wrong on every draw."""
+    if attempt.verdict.outcome is Outcome.RULED_OUT:
+        return True
     if attempt.question.is_choice:
         return attempt.is_answered
     if attempt.verdict.outcome is not Outcome.MISTAKE or attempt.trial.errors(attempt.question.id):
         return False
-    return not any(_could_coincide(part, attempt.question) for part in parts_of(attempt.answer))
-
-
-def _could_coincide(answer: Answer, question: Question) -> bool:
-    """Among names, whole numbers or a given grid, other code can match a mistake by chance."""
-    match answer:
-        case Numbers(values=[value]) if repr(value) in repr(question.inputs):
-            return True
-        case Numbers(values=values):
-            return all(value.is_integer() for value in values)
-    return isinstance(answer, Names)
+    return not could_coincide(attempt.question, attempt.answer)
 
 
 def run_as_handed_in(paper: Assessment) -> None:
@@ -179,12 +169,15 @@ def _reorderings(trial: Trial, key: Key) -> Iterator[tuple[str, Program]]:
 
 
 def try_on_practice(paper: Assessment) -> None:
-    """Learn what the student's own checks said."""
+    """Learn what the student's own checks said, with their diagnosis, which can quote no secret."""
     trials: dict[Program, Trial] = {}
+    unexplained = [
+        a.question.id for a in paper.doubtful() if a.verdict.outcome is not Outcome.MISTAKE
+    ]
     for attempt in paper.doubtful():
         program = attempt.trial.program
         if program not in trials:
-            trials[program] = paper.bench.run(program, Draw.PRACTICE)
+            trials[program] = paper.bench.run(program, Draw.PRACTICE, unexplained)
         attempt.practice = trials[program]
 
 

@@ -1,6 +1,7 @@
 """Runs a program until every cell has finished or been set aside, and gathers the answers."""
 
-from dataclasses import dataclass, field
+from collections.abc import Sequence
+from dataclasses import dataclass, field, replace
 
 from ..labcheck.answer import BLANK, Answer
 from ..labcheck.stored import dumps
@@ -8,7 +9,7 @@ from ..model.cells import Output, Role
 from ..model.key import Draw, Key
 from ..model.limits import Limits
 from ..model.remarks import Held, Problem, Stop, Unusable
-from ..sandbox.job import Found, Job, Report, Step
+from ..sandbox.job import TWIN, Found, Job, Report, Step
 from ..sandbox.pool import Pool
 from .program import Line, Program
 
@@ -48,8 +49,16 @@ class Executor:
         self.questions: dict[Draw, str] = {
             draw: dumps([*(question.without_answers() for question in questions), *key.dropped])
             for draw, questions in key.instances.items()
-            if draw is not Draw.REHEARSAL
+            if draw.is_secret
         }
+        if Draw.PRACTICE in key.instances:  # which has no secret but the concept questions'
+            public = [
+                q.without_answers() if q.is_choice else q for q in key.instances[Draw.PRACTICE]
+            ]
+            twins = [
+                replace(q, id=q.id + TWIN) for q in key.instances[Draw.REHEARSAL] if not q.is_choice
+            ]
+            self.questions[Draw.PRACTICE] = dumps([*public, *twins, *key.dropped])
         self.setup = {cell.source for cell in key.cells if cell.role is Role.SETUP}
         self.footprints = {
             c.source: key.footprints[c.id] for c in key.cells if c.id in key.footprints
@@ -74,7 +83,9 @@ class Bench:
         shown = line.shown and draw is Draw.GRADED
         return Step(line.code, shown, is_setup=line.code in self.executor.setup)
 
-    def run(self, program: Program, draw: Draw = Draw.GRADED) -> Trial:
+    def run(
+        self, program: Program, draw: Draw = Draw.GRADED, diagnose: Sequence[str] = ()
+    ) -> Trial:
         """A cell that cannot finish is dropped and the rest run afresh, so only it is lost."""
         executor, limits, seconds = self.executor, self.executor.limits, 0.0
         while True:
@@ -85,7 +96,9 @@ class Bench:
                 if (line.code or line) not in stopped
             ]
             steps = [self._step(line, draw) for line in lines]
-            job = Job(steps, limits, program.forgiving, executor.key.earlier_variables)
+            job = Job(
+                steps, limits, program.forgiving, executor.key.earlier_variables, list(diagnose)
+            )
             run = executor.pool.run(job, executor.questions[draw], self.files)
             seconds += max(run.seconds, LEAST_SECONDS_A_RUN)
             if run.stopped and seconds > limits.submission_seconds:

@@ -6,6 +6,7 @@ import re
 from dataclasses import replace
 
 from ..labcheck.answer import BLANK, Answer, Raised
+from ..labcheck.finding import Difference
 from ..labcheck.stored import dumps
 from ..labcheck.verdict import Outcome, Verdict, letter_of
 from ..labcheck.wording import builtin_name
@@ -91,8 +92,11 @@ def _without_values(verdict: Verdict) -> Verdict:
     """A finding can quote the secret answer, and whatever the student's code made of the data."""
     if (finding := verdict.finding) is None:
         return verdict
+    position = 0 if finding.difference is Difference.RAISED else finding.position
     finding = replace(finding, type=builtin_name(finding.type), error="", worst=[])
-    return replace(verdict, finding=replace(finding, missing=[], extra=[], given_shape=[]))
+    return replace(
+        verdict, finding=replace(finding, missing=[], extra=[], given_shape=[], position=position)
+    )
 
 
 def _computed(attempt: Attempt, paper: Assessment) -> QuestionResult:
@@ -109,6 +113,11 @@ def _computed(attempt: Attempt, paper: Assessment) -> QuestionResult:
         entry.changed_inputs = [name for name in question.inputs if name in found.changed_inputs]
     if verdict.outcome in (Outcome.WRONG, Outcome.FORM):
         entry.group = _group(attempt.answer)
+        if attempt.practice and (public := attempt.practice.found.get(question.id)):
+            known = [cause for cause in public.causes[:4] if cause.is_known]
+            entry.causes = [
+                replace(c, details=[plain(d)[:200] for d in c.details[:3]]) for c in known
+            ]
     return entry
 
 

@@ -63,6 +63,8 @@ class Raised(Answer):
 
     form = "raised"
     error: str
+    call: int = 0
+    line: int = 0  # of the function's cell
 
 
 BLANK = Blank()

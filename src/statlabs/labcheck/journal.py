@@ -1,77 +1,75 @@
-"""The cells that have run in this kernel."""
+"""The cells that have run in this kernel, and how each run ended."""
 
 import ast
-import re
-import sys
+import traceback
 import warnings
-from collections.abc import Iterator
-from functools import cache
-from pathlib import Path
+from dataclasses import dataclass
+from functools import cache, lru_cache
 from typing import Any
 
-IMPORTED = re.compile(r"^\s*(?:import|from)\s+(\w+)", re.M)
+
+@dataclass
+class Run:
+    source: str
+    cell: str  # without an id from the front end, each run counts as a new cell
+    error: BaseException | None = None
+    error_line: int = 0
 
 
 class Journal:
-    """Holds each cell's latest text, in the order in which the cells first ran."""
-
     def __init__(self, shell: Any) -> None:
         self.shell = shell
-        self.cells = {source: source for source in shell.history_manager.input_hist_raw}
-        self.running = ""
+        self.runs = [
+            Run(text, text) for text in dict.fromkeys(shell.history_manager.input_hist_raw)
+        ]
+        self.parsed = lru_cache(maxsize=256)(self._parsed)
         shell.events.register("pre_run_cell", self._started)
         shell.events.register("post_run_cell", self._ended)
 
     def _started(self, cell: Any) -> None:
-        # Without an id from the front end, a second run of a cell cannot be told from a new cell.
-        self.running = cell.cell_id or f"run {len(self.cells)}"
-        self.cells[self.running] = cell.raw_cell
+        self.runs.append(Run(cell.raw_cell, cell.cell_id or f"run {len(self.runs)}"))
 
     def _ended(self, result: Any) -> None:
-        if isinstance(result.error_in_exec, KeyboardInterrupt):
-            self.cells[self.running] = ""
+        if error := result and (result.error_before_exec or result.error_in_exec):
+            frames = traceback.walk_tb(error.__traceback__)
+            lines = [line for frame, line in frames if frame.f_globals is self.shell.user_global_ns]
+            run = self.runs[-1]
+            run.error, run.error_line = (
+                error,
+                lines[0] if lines else getattr(error, "lineno", 0) or 0,
+            )
 
-    def _statements(self) -> Iterator[ast.stmt]:
-        for source in self.cells.values():
-            try:
-                with warnings.catch_warnings(action="ignore"):  # the cell's own run showed these
-                    yield from ast.parse(self.shell.transform_cell(source)).body
-            except (SyntaxError, ValueError):
-                continue
+    def latest_runs(self) -> list[Run]:
+        """Each cell's last run, in the order of those runs."""
+        last = {run.cell: run for run in self.runs}
+        return [run for run in self.runs if last[run.cell] is run]
 
-    def outside_library(self, variable: str, libraries: list[str], drawn_on: bool) -> str:
-        """A module that went into the variable, if one did that is not among `libraries`."""
+    def notebook(self) -> list[str]:
+        """Each cell's latest text, in the order in which the cells first ran."""
+        last = {run.cell: run for run in self.runs}.values()
+        return [run.source for run in last if not isinstance(run.error, KeyboardInterrupt)]
 
-        def is_outside(module: str) -> bool:
-            known = module in libraries or module in sys.stdlib_module_names
-            return not known and not Path(f"{module}.py").exists()
-
-        if not any(map(is_outside, IMPORTED.findall("\n".join(self.cells.values())))):
-            return ""
-        origin: dict[str, str] = {}
-        for statement in self._statements():
-            nodes = list(ast.walk(statement))
-            for name, module in _imports(nodes):
-                origin[name] = module if is_outside(module) else ""
-            names = [node for node in nodes if isinstance(node, ast.Name)]
-            read = [origin.get(name.id) for name in names if isinstance(name.ctx, ast.Load)]
-            source = next(filter(None, read), "")
-            changed = [name.id for name in names if isinstance(name.ctx, ast.Store)]
-            if isinstance(statement, ast.FunctionDef | ast.ClassDef):
-                changed = [statement.name]
-            if drawn_on and source:
-                changed += [name.id for name in names if name.id == variable]
-            origin |= dict.fromkeys(changed, source)
-        return origin.get(variable, "")
+    def _parsed(self, source: str) -> list[ast.stmt]:
+        """With the cell's own line numbers. Magics that only time a line or a cell are left out."""
+        lines = [
+            "" if line.startswith(("%%time", "%%capture")) else line for line in source.split("\n")
+        ]
+        plain = "\n".join(line.removeprefix("%time ") for line in lines)
+        blank = "\n" * (len(plain) - len(plain.lstrip("\n")))  # which IPython would drop
+        try:
+            with warnings.catch_warnings(action="ignore"):  # the cell's own run showed these
+                return ast.parse(blank + self.shell.transform_cell(plain)).body
+        except (SyntaxError, ValueError, RecursionError):
+            return []
 
 
-def _imports(nodes: list[ast.AST]) -> Iterator[tuple[str, str]]:
-    """Each name that is imported, with its top-level module."""
-    for node in nodes:
-        if isinstance(node, ast.Import | ast.ImportFrom):
-            for alias in node.names:
-                module = getattr(node, "module", None) or alias.name
-                yield alias.asname or alias.name.split(".")[0], module.split(".")[0]
+def binds(statement: ast.stmt, name: str) -> bool:
+    if isinstance(statement, ast.FunctionDef | ast.ClassDef):
+        return statement.name == name
+    nodes = ast.walk(statement)
+    return any(
+        isinstance(n, ast.Name) and n.id == name and isinstance(n.ctx, ast.Store) for n in nodes
+    )
 
 
 @cache

@@ -3,24 +3,39 @@
 import os
 import re
 import sys
+import textwrap
+import warnings
 from collections import Counter
+from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
 from . import FOLDER, rehearsal
+from .answer import BLANK, Answer
+from .cause import Cause
 from .explore import explore
 from .inputs import decode, encode
 from .journal import journal_of
-from .kinds import take_answer
+from .kinds import could_coincide, take_answer
 from .libraries import LabProblem
-from .messages import say
+from .messages import as_plain_text, say
+from .outside import outside_library
 from .question import Kind, Question
-from .stored import read_public_draw
-from .verdict import Outcome, judge, letter_of
+from .state import UNTRIED, trouble
+from .stored import PublicDraw, dumps, read_public_draw
+from .verdict import Outcome, Verdict, judge, letter_of
 from .wording import changed_inputs_note, describe
+from .written import is_unwritten, saved_answers
 
 USES_LAB = re.compile(r"\blab\.(check|data|explore|given|hint|rehearse|summary)\(")
 MARKS = {Outcome.CORRECT: "✓", Outcome.RECORDED: "●", Outcome.BLANK: "○"}
+VALIDATE_WIDTH = 60
+
+
+@dataclass
+class Checked:
+    outcome: Outcome
+    answer: Answer
 
 
 def show(markdown: str, **metadata: object) -> None:
@@ -44,7 +59,7 @@ class Lab:
         if draw.assignment != name:
             raise LabProblem(say("lab.wrong-folder", name, draw.assignment))
         self._start(FOLDER.parent, draw.questions)
-        self._execution, self._libraries = execution, draw.libraries
+        self._execution, self._draw = execution, draw
         self._journal = journal_of(shell) if (shell := get_ipython()) else None
 
     def _start(self, folder: Path, questions: list[Question]) -> None:
@@ -53,9 +68,10 @@ class Lab:
         self._folder = folder
         self._questions = {question.id: question for question in questions}
         self._handed_out: dict[str, dict[str, object]] = {}
-        self._outcomes: dict[str, Outcome] = {}
+        self._checked: dict[str, Checked] = {}
         self._hints_shown: Counter[str] = Counter()
         self._execution, self._journal = "", None
+        self._draw = PublicDraw("", "", questions)
         if shell := get_ipython():
 
             def reclaim_name(cell: Any) -> None:
@@ -98,35 +114,77 @@ class Lab:
                 changed.append(name)
         return changed
 
-    def _library_note(self, question: Question) -> str:
-        if self._journal is None:
-            return ""
+    def _twin(self, question_id: str) -> Question | None:
+        """The question on the other public draw, where a chance agreement would not recur."""
+        questions = read_public_draw(FOLDER / "rehearsal.json.gz").questions
+        return next((question for question in questions if question.id == question_id), None)
+
+    def _causes(
+        self, question: Question, answer: Answer, verdict: Verdict, names: Any
+    ) -> list[Cause]:
+        unexplained = verdict.outcome in (Outcome.WRONG, Outcome.FORM) and not verdict.credit
+        if not (unexplained and self._journal and question.reference) or question.is_choice:
+            return []
+        from .diagnosis import diagnose
+
+        twin = self._twin(question.id) if could_coincide(question, question.reference) else None
+        try:
+            return diagnose(question, twin, answer, names, self._journal)
+        except Exception:  # odd code must cost the student only the explanation
+            return []
+
+    def _message(self, question: Question, names: Any) -> str:
+        """Judge the answer, note the outcome, and say it."""
+        with warnings.catch_warnings(action="ignore" if self._execution else None):
+            answer = take_answer(question, names.get(question.variable))
+        verdict, journal = judge(question, answer), self._journal
+        self._checked[question.id] = Checked(verdict.outcome, answer)
+        if journal and (found := trouble(journal, question, answer, self._draw.names)):
+            self._checked[question.id].outcome = (
+                Outcome.BLANK if found.code in UNTRIED else Outcome.ERROR
+            )
+            return say(
+                "verdict.no-answer-yet" if found.code in UNTRIED else "verdict.not-yet", found
+            )
+        causes = [] if self._execution else self._causes(question, answer, verdict, names)
+        message = describe(question, verdict, causes=causes)
+        if explanation := question.options.get(letter_of(question, answer)):  # in self-study
+            message += f" {explanation}"
+        if verdict.outcome not in MARKS:
+            message += changed_inputs_note(self._changed_inputs(question))
         drawn_on = question.kind is Kind.FIGURE
-        module = self._journal.outside_library(question.variable, self._libraries, drawn_on)
-        return "\n\n" + say("lab.outside-library", module) if module else ""
+        if journal and (
+            module := outside_library(journal, question.variable, self._draw.libraries, drawn_on)
+        ):
+            message += "\n\n" + say("lab.outside-library", module)
+        return message
 
     def check(self, question_id: str) -> None:
         """Say whether the answer is right and, if not, what went wrong."""
         question = self._question(question_id)
-        value = sys._getframe(1).f_globals.get(question.variable)
-        verdict = judge(question, answer := take_answer(question, value))
-        self._outcomes[question_id] = verdict.outcome
-        passed = verdict.outcome in (Outcome.CORRECT, Outcome.RECORDED)
-        message = describe(question, verdict)
-        if explanation := question.options.get(letter_of(question, answer)):  # in self-study
-            message += f" {explanation}"
-        if not passed and verdict.outcome is not Outcome.BLANK:
-            message += changed_inputs_note(self._changed_inputs(question))
-        message += self._library_note(question)
+        message = self._message(question, sys._getframe(1).f_globals)
+        passed = self._checked[question_id].outcome in (Outcome.CORRECT, Outcome.RECORDED)
         if self._execution == rehearsal.EXECUTION:
             rehearsal.complaints[question_id] = "" if passed else message
-        elif self._execution == "validate" and not passed:
-            # nbgrader's Validate fails a cell that writes to stderr, and shows what it wrote.
-            print(f"{question.title}\n{message}".replace("**", ""), file=sys.stderr)
+        elif self._execution == "validate":
+            self._tell_validate(question, "" if passed else message)
         elif question.hints and not passed:
             show(f"{message}\n\n{say('lab.offer-hint', question_id)}")
         else:
             show(message, statlabs={"question": question_id})
+
+    def _tell_validate(self, question: Question, message: str) -> None:
+        """Validate fails a check that writes to stderr, and shows that text as it is."""
+        said = {question.title: message} if message else {}
+        if question.id == list(self._questions)[-1]:
+            # It passes a written answer that has changed in any way, so also one that was emptied.
+            for name, text in saved_answers(self._folder, self._draw.assignment).items():
+                if name in self._draw.titles and is_unwritten(text) and "YOUR ANSWER" not in text:
+                    said[self._draw.titles[name]] = say("verdict.unwritten")
+        for title, text in said.items():
+            print(
+                title, textwrap.fill(as_plain_text(text), VALIDATE_WIDTH), sep="\n", file=sys.stderr
+            )
 
     def hint(self, question_id: str) -> None:
         """Show one more hint each time."""
@@ -138,23 +196,54 @@ class Lab:
             lines.append(say("lab.next-hint"))
         show("\n\n".join(lines) or say("lab.no-hints"))
 
+    def _state(self, question: Question, names: Any) -> tuple[str, str]:
+        """A question's mark, and the name of its state."""
+        checked, answer = (
+            self._checked.get(question.id),
+            take_answer(question, names.get(question.variable)),
+        )
+        if checked is None or (checked.answer == BLANK and answer != BLANK):
+            return ("○", "blank") if answer == BLANK else ("?", "unchecked")
+        crashed = self._journal and answer != BLANK and trouble(self._journal, question, answer, [])
+        if checked.outcome is not Outcome.ERROR and (
+            crashed or dumps(answer) != dumps(checked.answer)
+        ):
+            return "?", "changed"
+        return (
+            (MARKS[checked.outcome], checked.outcome)
+            if checked.outcome in MARKS
+            else ("✗", "other")
+        )
+
     def summary(self) -> None:
         """List each question with the result of its latest check."""
+        names, saved = (
+            sys._getframe(1).f_globals,
+            saved_answers(self._folder, self._draw.assignment),
+        )
         lines, states = [], Counter[str]()
-        for question in self._questions.values():
-            outcome = self._outcomes.get(question.id, Outcome.BLANK)
-            state = say(f"summary.{outcome if outcome in MARKS else 'other'}")
-            states[state] += 1
-            lines.append(f"- {MARKS.get(outcome, '✗')} {question.title}: **{state}**")
+        for name, title in self._draw.titles.items():
+            if name in self._questions:
+                mark, state = self._state(self._questions[name], names)
+            elif name in saved:
+                mark, state = ("○", "unwritten") if is_unwritten(saved[name]) else ("●", "recorded")
+            else:
+                mark, state = "?", "unseen"
+            states[words := say(f"summary.{state}")] += 1
+            lines.append(f"- {mark} {title}: **{words}**")
         totals = "; ".join(f"{count} {state}" for state, count in states.items())
         show("\n".join([say("summary.heading", totals), "", *lines]))
 
     def rehearse(self) -> None:
         """Run your cells again on a second draw of the data, as grading will on a third."""
-        right = [q for q in self._questions.values() if self._outcomes.get(q.id) is Outcome.CORRECT]
+        right = [
+            self._questions[q]
+            for q, last in self._checked.items()
+            if last.outcome is Outcome.CORRECT
+        ]
         if self._execution or self._journal is None or not right:
             return
-        complaints = rehearsal.rehearse(list(self._journal.cells.values()))
+        complaints = rehearsal.rehearse(self._journal.notebook())
         if complaints is None:
             show(say("rehearsal.unfinished"))
             return

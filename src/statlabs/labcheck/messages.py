@@ -1,6 +1,7 @@
 """Looks sentences up in the catalogue, messages.toml."""
 
 import pkgutil
+import re
 import tomllib
 from functools import cache
 
@@ -19,3 +20,9 @@ def say(code: str, *details: object) -> str:
 def code(text: object) -> str:
     """Students' own text, kept as text."""
     return "`" + " ".join(str(text).replace("`", "'").split()) + "`"
+
+
+def as_plain_text(markdown: str) -> str:
+    """For a place that shows Markdown and formulas as they are typed."""
+    unmarked = re.sub(r"\*\*|`|(?<!\w)\*(?=\w)|(?<=\w)\*(?!\w)", "", markdown)
+    return re.sub(r"\$([^$]+)\$", lambda formula: re.sub(r"[\\{}]", "", formula[1]), unmarked)

@@ -35,6 +35,22 @@ class Mistake:
 
 
 @dataclass
+class Guide:
+    """What the build saw of the solution and its alternatives, to help in finding a slip."""
+
+    parameters: list[str] = field(default_factory=list)  # of a function
+    needs: list[str] = field(default_factory=list)  # given values that every one of them uses
+    setup: list[str] = field(default_factory=list)  # names that the lab's setup provides
+    steps: list[tuple[int, float, float]] = field(default_factory=list)  # their variables, in brief
+    words: list[str] = field(
+        default_factory=list
+    )  # functions and attributes, in alphabetical order
+    numbers: list[int | float] = field(default_factory=list)
+    strings: list[str] = field(default_factory=list)
+    settings: dict[str, list[str]] = field(default_factory=dict)  # keywords, by function
+
+
+@dataclass
 class Question:
     id: str
     variable: str
@@ -51,6 +67,8 @@ class Question:
     reference: Answer | None = None  # None where the key is secret
     mistakes: list[Mistake] = field(default_factory=list)
     public_answers: list[Answer] = field(default_factory=list)  # what typing in would give
+    without: list[str] = field(default_factory=list)  # libraries that a function must not call
+    guide: Guide = field(default_factory=Guide)  # on the public draws only
 
     @property
     def value_kind(self) -> Kind:
@@ -76,4 +94,5 @@ class Question:
             returns=self.returns,
             options=dict.fromkeys(self.options, ""),
             inputs=self.inputs,
+            without=self.without,
         )

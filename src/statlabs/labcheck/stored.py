@@ -10,7 +10,7 @@ from .answer import Answer
 from .kinds import FORMS
 from .libraries import LabProblem
 from .messages import say
-from .question import Kind, Mistake, Question
+from .question import Guide, Kind, Mistake, Question
 
 HANDOUT_FORMAT = 2
 
@@ -25,6 +25,8 @@ class PublicDraw:
     master: str
     questions: list[Question]
     libraries: list[str] = field(default_factory=list)  # the modules that grading can import
+    names: list[str] = field(default_factory=list)  # set by the setup and the worked examples
+    titles: dict[str, str] = field(default_factory=dict)  # of every question, written ones too
 
 
 def _as_json(record: Any) -> Json:
@@ -63,6 +65,7 @@ def read_question(stored: Json) -> Question:
             Mistake(**{**known, "answer": read_answer(known["answer"])})
             for known in stored["mistakes"]
         ],
+        "guide": Guide(**stored.get("guide", {})),
         "public_answers": list(map(read_answer, stored["public_answers"])),
     }
     return Question(**(stored | decoded))

@@ -21,6 +21,7 @@ class Outcome(StrEnum):
     MISTAKE = auto()
     TYPED = auto()
     WRONG = auto()
+    RULED_OUT = "ruled-out"
     # Only grading gives these two.
     ERROR = auto()
     WRITTEN = auto()
@@ -43,6 +44,14 @@ def letter_of(question: Question, answer: Answer | None) -> str:
 
 
 def judge(question: Question, answer: Answer) -> Verdict:
+    verdict = _by_value(question, answer)
+    would_pass = verdict.credit or verdict.outcome is Outcome.RECORDED
+    if would_pass and set(getattr(answer, "ruled_out", [])) & set(question.without):
+        return Verdict(Outcome.RULED_OUT)
+    return verdict
+
+
+def _by_value(question: Question, answer: Answer) -> Verdict:
     if answer == BLANK:
         return Verdict(Outcome.BLANK)
     if question.is_choice and not letter_of(question, answer):

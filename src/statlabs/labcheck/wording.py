@@ -1,8 +1,12 @@
 """Puts a verdict into words, as Markdown that also reads well as plain text."""
 
 import builtins
+from collections.abc import Sequence
+
+import numpy as np
 
 from .finding import Difference, Finding, Gap
+from .inputs import decode
 from .messages import code, say
 from .question import Question
 from .verdict import Outcome, Verdict
@@ -10,7 +14,9 @@ from .verdict import Outcome, Verdict
 CONTAINERS = ("Series", "DataFrame", "ndarray", "list", "tuple", "dict")
 
 
-def describe(question: Question, verdict: Verdict, graded: bool = False) -> str:
+def describe(
+    question: Question, verdict: Verdict, graded: bool = False, causes: Sequence[object] = ()
+) -> str:
     """With `graded`, repeats nothing that was made from the secret data, by us or the student."""
     lesson = next((m.message for m in question.mistakes if m.name == verdict.mistake), "")
     match verdict.outcome:
@@ -24,8 +30,12 @@ def describe(question: Question, verdict: Verdict, graded: bool = False) -> str:
             return say("verdict.error")
         case Outcome.TYPED:
             lesson = say("verdict.typed")
+        case Outcome.RULED_OUT:
+            lesson = say("verdict.ruled-out", some(question.without))
     if verdict.finding:
         lesson = _explain(question, verdict.finding, graded)
+    if causes:
+        lesson = " ".join(map(str, causes)) + f"\n\n{lesson}"
     return say("verdict.not-right" if graded else "verdict.not-yet", lesson).strip()
 
 
@@ -45,6 +55,10 @@ def _shape(sizes: list[int]) -> str:
     return say("check.count-of", sizes[0]) if sizes and sizes[0] != 1 else say("check.one-value")
 
 
+def _names(count: int) -> str:
+    return say("check.one-name") if count == 1 else say("check.names", count)
+
+
 def _gap(gap: Gap, subject: str) -> str:
     where = ", ".join(code(at) if isinstance(at, str) else str(at) for at in gap.where)
     if not gap.where:
@@ -56,8 +70,13 @@ def _gap(gap: Gap, subject: str) -> str:
     ratio = gap.given / gap.expected
     if ratio < 0:
         return say("gap.sign", where)
-    if 0.5 < ratio < 2:
-        amount = f"{abs(ratio - 1) * 100:.2g}%"
+    if not 1e-4 < ratio < 1e4:
+        amount = say("gap.far")
+    elif 0.5 < ratio < 2:
+        amount = say(
+            "gap.percent",
+            np.format_float_positional(abs(ratio - 1) * 100, 2, fractional=False, trim="-"),
+        )
     else:
         amount = say("gap.times", f"{float(f'{max(ratio, 1 / ratio):.2g}'):,g}")
     text = say("gap.large" if ratio > 1 else "gap.small", where, amount)
@@ -65,7 +84,12 @@ def _gap(gap: Gap, subject: str) -> str:
 
 
 def _values(finding: Finding, subject: str, graded: bool) -> str:
-    count = say("check.values", subject, finding.wrong, finding.of)
+    count = say(
+        "check.values" if finding.wrong > 1 else "check.one-of-the-values",
+        subject,
+        finding.wrong,
+        finding.of,
+    )
     if graded:
         return f"{count}." if finding.of > 1 else say("check.value", subject)
     gaps = "; ".join(_gap(gap, subject) for gap in finding.worst)
@@ -81,10 +105,23 @@ def _kind(question: Question, finding: Finding, subject: str, graded: bool) -> s
     return say("check.type", wanted, subject, code(finding.type))
 
 
+def _arguments(question: Question, call: int) -> str:
+    """A test call's arguments in brief: small ones as they are, and arrays by their size."""
+    shown = []
+    for value in decode(question.inputs["calls"][call - 1]):
+        if np.size(value) <= 4 and np.ndim(value) <= 1:
+            shown.append(np.array2string(np.asarray(value), precision=4, separator=", "))
+        else:
+            shown.append(f"<{_shape(list(np.shape(value)))}>")
+    return ", ".join(shown)
+
+
 def _explain(question: Question, finding: Finding, graded: bool) -> str:
     subject = f"`{question.variable}`"
     if finding.call:
-        subject = say("check.result-of", subject, finding.call)
+        subject = code(
+            f"{question.variable}({'…' if graded else _arguments(question, finding.call)})"
+        )
     match finding.difference:
         case Difference.OPTION:
             letters = ", ".join(f'`"{letter}"`' for letter in question.options)
@@ -94,7 +131,12 @@ def _explain(question: Question, finding: Finding, graded: bool) -> str:
         case Difference.RAISED if graded:
             return say("check.raised-unseen", subject)
         case Difference.RAISED:
-            return say("check.raised", subject, code(finding.error))
+            return say(
+                "check.raised-at" if finding.position else "check.raised",
+                subject,
+                code(finding.error),
+                finding.position,
+            )
         case Difference.DIMENSIONS:
             wanted = say(f"kind.{question.value_kind}")
             return say("check.shape", subject, wanted, _shape(finding.given_shape))
@@ -109,10 +151,14 @@ def _explain(question: Question, finding: Finding, graded: bool) -> str:
             return " ".join([say("check.labels", subject), *said])
         case Difference.MEMBERS if graded:
             return say("check.members-unseen", subject)
+        case Difference.MEMBERS if not finding.missing:
+            return say("check.members-surplus", subject, some(finding.extra))
         case Difference.MEMBERS if finding.extra:
-            return say("check.members-extra", subject, len(finding.missing), some(finding.extra))
+            return say(
+                "check.members-extra", subject, _names(len(finding.missing)), some(finding.extra)
+            )
         case Difference.MEMBERS:
-            return say("check.members", subject, len(finding.missing))
+            return say("check.members", subject, _names(len(finding.missing)))
         case Difference.ORDER:
             return say("check.order", subject, finding.position)
         case Difference.NOT_FINITE:

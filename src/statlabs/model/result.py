@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass, field
 
+from ..labcheck.cause import Cause
 from ..labcheck.verdict import Outcome, Verdict
 from .remarks import Problem, Repair, Review, Stop
 
@@ -36,6 +37,7 @@ class QuestionResult:
     work: list[Passage] = field(default_factory=list)
     chosen: str = ""  # a concept question's letter
     group: str = ""  # the same for equal wrong answers that no mistake explains
+    causes: list[Cause] = field(default_factory=list)  # found on the practice draw
     failure: Failure | None = None
     changed_inputs: list[str] = field(default_factory=list)
     review: Review | None = None

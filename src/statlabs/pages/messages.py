@@ -26,7 +26,7 @@ def message(key: Key, name: str, entry: QuestionResult) -> str:
         return entry.as_recorded
     if name not in key.questions:
         return "" if entry.score is None else say("verdict.unwritten")
-    text = describe(key.questions[name], entry.verdict, graded=True)
+    text = describe(key.questions[name], entry.verdict, graded=True, causes=entry.causes)
     if entry.failure:
         text += " " + _failure(entry.failure)
     return plain(text + changed_inputs_note(entry.changed_inputs))

@@ -9,6 +9,7 @@ import numpy as np
 from matplotlib.figure import Figure
 from matplotlib.ticker import MaxNLocator, PercentFormatter
 
+from ..labcheck.cause import Cause
 from ..labcheck.verdict import Outcome
 from ..model.standing import Standing, State, review_cases
 from .render import render
@@ -71,7 +72,10 @@ def _wrong_answers(graded: list[Standing]) -> dict[str, object]:
                 mistakes[
                     question.title, "typed in", "Compute the answer from the given values."
                 ] += 1
-            elif entry.group:
+            elif entry.causes:
+                slip = entry.causes[0].code
+                mistakes[question.title, f"slip: {slip}", str(Cause(slip, ["…"] * 3))] += 1
+            if entry.group:
                 shared[question.title, standing.key.assignment, entry.group].append(
                     standing.student
                 )

@@ -5,6 +5,7 @@ import random
 import sys
 import tempfile
 import time
+from collections import Counter
 from pathlib import Path
 from typing import Any
 
@@ -12,13 +13,15 @@ import numpy as np
 
 from .. import labcheck
 from ..labcheck.answer import BLANK, Raised
+from ..labcheck.journal import journal_of
 from ..labcheck.kinds import take_answer
 from ..labcheck.question import Question
 from ..labcheck.stored import dumps
+from ..labcheck.verdict import judge
 from ..model.cells import Output
 from ..model.remarks import Limit
 from .forgiving import Forgiver, NotInThisRelease, is_a_lack
-from .job import Event, Found, Job, Report, Step
+from .job import TWIN, Event, Found, Job, Report, Step
 from .laptop import stand_in_for_a_laptop
 from .scratch import folder_bytes
 from .shell import Shell
@@ -26,17 +29,20 @@ from .skipping import Skipper
 
 MOST_OUTPUT_BYTES = 8_000_000
 ALWAYS_KEPT = (Output.Kind.ERROR, Output.Kind.STDERR, Output.Kind.RESULT)  # they decide a test
+MOST_DIAGNOSES = 3  # of one question, as each may take two seconds
 LACKS = ("ModuleNotFoundError", "ImportError", "FileNotFoundError", "PermissionError")
 
 
 class WatchedLab(labcheck.Lab):
-    """Hands out one draw's values and notes what each check finds. It holds no answers."""
+    """Hands out one draw's values and notes what each check finds. It holds no secret answer."""
 
-    def __init__(
-        self, folder: Path, questions: list[Question], earlier_variables: dict[str, list[str]]
-    ) -> None:
+    def __init__(self, folder: Path, questions: list[Question], job: Job) -> None:
         self._start(folder, questions)
-        self._earlier_variables = earlier_variables
+        self._earlier_variables, self._undiagnosed = (
+            job.earlier_variables,
+            Counter(job.diagnose * MOST_DIAGNOSES),
+        )
+        self._journal = journal_of(Shell.instance()) if job.diagnose else None
         self._found: dict[str, Found] = {}  # since the step began
         self._answered: set[str] = set()
 
@@ -55,7 +61,14 @@ class WatchedLab(labcheck.Lab):
                 changed = self._changed_inputs(question)
                 self._found[question_id] = Found(question_id, answer, changed)
                 self._answered.add(question_id)
+                if self._undiagnosed[question_id]:
+                    self._undiagnosed[question_id] -= 1
+                    causes = self._causes(question, answer, judge(question, answer), names)
+                    self._found[question_id].causes = causes
                 return
+
+    def _twin(self, question_id: str) -> Question | None:
+        return self._questions.get(question_id + TWIN)
 
     def explore(self, draw: Any, **sliders: Any) -> None:
         import matplotlib.pyplot as plt
@@ -121,7 +134,7 @@ def run_steps(shell: Shell, job: Job, questions: list[Question], work: Path, eve
     tempfile.tempdir = str(work)
     random.seed(0)
     np.random.seed(0)
-    lab = WatchedLab(work, questions, job.earlier_variables)
+    lab = WatchedLab(work, questions, job)
     stand_in_for_a_laptop(shell, lab, work)
     session, me, written = Session(shell, job, lab), os.getpid(), 0
     for number, step in enumerate(job.steps):

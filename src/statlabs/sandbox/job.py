@@ -3,10 +3,13 @@
 from dataclasses import dataclass, field
 
 from ..labcheck.answer import Answer
+from ..labcheck.cause import Cause
 from ..model.cells import Output
 from ..model.key import Footprint
 from ..model.limits import Limits
 from ..model.remarks import Limit
+
+TWIN = " on the rehearsal draw"  # after a question's id
 
 
 @dataclass
@@ -38,6 +41,7 @@ class Job:
     limits: Limits
     forgiving: bool = False
     earlier_variables: dict[str, list[str]] = field(default_factory=dict)
+    diagnose: list[str] = field(default_factory=list)  # questions, which then come with answers
 
 
 @dataclass
@@ -45,6 +49,7 @@ class Found:
     question: str
     answer: Answer
     changed_inputs: list[str]
+    causes: list[Cause] = field(default_factory=list)
 
 
 @dataclass

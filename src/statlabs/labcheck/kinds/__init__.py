@@ -1,7 +1,11 @@
 """The kinds of answer. A new one needs a `Kind`, a reader here and a sentence in messages.toml."""
 
-from collections.abc import Callable
-from dataclasses import dataclass
+import sys
+import traceback
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass, field
+from types import FrameType
 from typing import Any
 
 from ..answer import BLANK, Answer, Blank, Other, Raised, Tolerance
@@ -31,6 +35,7 @@ class Calls(Answer):
 
     form = "calls"
     results: list[Answer]
+    ruled_out: list[str] = field(default_factory=list)  # a library that it should not have called
 
     def difference(self, given: "Calls", tolerance: Tolerance) -> Finding | None:
         if len(given.results) != len(self.results):
@@ -55,12 +60,56 @@ def take_answer(question: Question, value: Any) -> Answer:
     if question.kind is not Kind.FUNCTION or not callable(value):
         return _as_data(value, question.kind)
     results = []
-    for arguments in decode(question.inputs["calls"]):
-        try:
-            results.append(_as_data(value(*arguments), question.value_kind))
-        except Exception as error:
-            return Raised(f"{type(error).__name__}: {error}"[:300])
-    return BLANK if all(result == BLANK for result in results) else Calls(results)
+    with watching_for(question.without) as called:
+        for call, arguments in enumerate(decode(question.inputs["calls"]), start=1):
+            try:
+                results.append(_as_data(value(*arguments), question.value_kind))
+            except Exception as error:
+                frames = traceback.walk_tb(error.__traceback__)
+                lines = [
+                    n for frame, n in frames if frame.f_code is getattr(value, "__code__", None)
+                ]
+                return Raised(
+                    f"{type(error).__name__}: {error}"[:300], call, lines[-1] if lines else 0
+                )
+    return BLANK if all(result == BLANK for result in results) else Calls(results, called[:1])
+
+
+@contextmanager
+def watching_for(libraries: list[str]) -> Iterator[list[str]]:
+    """Gives a list of those libraries, or parts of them, that get called."""
+    called: list[str] = []
+    prefixes = tuple(f"{library}." for library in libraries)
+
+    def watch(frame: FrameType, event: str, value: object) -> None:
+        module = f"{frame.f_globals.get('__name__')}."
+        if event == "call" and module.startswith(prefixes) and not called and not _importing(frame):
+            called.extend(name for name in libraries if module.startswith(f"{name}."))
+
+    before = sys.getprofile()
+    sys.setprofile(watch if libraries else before)
+    try:
+        yield called
+    finally:
+        sys.setprofile(before)
+
+
+def _importing(frame: FrameType) -> bool:
+    """Importing a library runs its code too, and that is no use of it."""
+    names = {caller.f_code.co_name for caller, _ in traceback.walk_stack(frame)}
+    return bool(names & {"_find_and_load", "_handle_fromlist"})
+
+
+def could_coincide(question: Question, answer: Answer) -> bool:
+    """Among names, whole numbers or a given grid, different code can agree by chance."""
+    match answer:
+        case Calls(results):
+            return any(could_coincide(question, result) for result in results)
+        case Numbers(values=[value]) if repr(value) in repr(question.inputs):
+            return True
+        case Numbers(values=values):
+            return all(value.is_integer() for value in values)
+    return isinstance(answer, Names)
 
 
 def _as_data(value: Any, kind: Kind) -> Answer:
@@ -75,7 +124,7 @@ def _as_data(value: Any, kind: Kind) -> Answer:
 def malformed(question: Question, answer: Answer) -> Finding | None:
     """What is wrong with an answer's form, as far as can be told without the right answer."""
     if isinstance(answer, Raised):
-        return Finding(Difference.RAISED, error=answer.error)
+        return _raised(answer)
     for call, part in enumerate(parts_of(answer), start=1 if isinstance(answer, Calls) else 0):
         if not part.comparable:
             return Finding(Difference.KIND, call, part.type if isinstance(part, Other) else "None")
@@ -85,6 +134,10 @@ def malformed(question: Question, answer: Answer) -> Finding | None:
     return None
 
 
+def _raised(answer: Raised) -> Finding:
+    return Finding(Difference.RAISED, answer.call, error=answer.error, position=answer.line)
+
+
 def compare(question: Question, expected: Answer, given: Answer) -> Finding | None:
     """The first way in which `given` differs from `expected`, or None if they agree."""
     return _difference(expected, given, question.tolerance)
@@ -92,7 +145,7 @@ def compare(question: Question, expected: Answer, given: Answer) -> Finding | No
 
 def _difference(expected: Answer, given: Answer, tolerance: Tolerance) -> Finding | None:
     if isinstance(given, Raised):
-        return Finding(Difference.RAISED, error=given.error)
+        return _raised(given)
     if given.form != expected.form:
         return Finding(Difference.KIND, type=given.type if isinstance(given, Other) else "None")
     return expected.difference(given, tolerance)

@@ -1,5 +1,6 @@
 """Matplotlib figures, judged by the data that they show."""
 
+import re
 from dataclasses import dataclass
 from typing import Any
 
@@ -9,6 +10,7 @@ from ..answer import Answer, Tolerance
 from ..finding import Difference, Finding
 
 MOST_POINTS = 50_000
+NUMBERED = re.compile(r"[A-Za-z ]+[ _=]*(\d+)")  # as in PC3
 
 
 @dataclass
@@ -64,8 +66,11 @@ def _as_labelled(axis: Any, positions: np.ndarray) -> np.ndarray:
     ticks, slots = list(axis.get_majorticklocs()), np.rint(positions).astype(int)
     if ticks != list(range(len(ticks))) or not np.isin(slots, ticks).all():
         return positions
+    texts = formatter.format_ticks(ticks)
+    if all(numbered := [NUMBERED.fullmatch(text) for text in texts]):
+        texts = [found[1] for found in numbered if found]
     try:
-        return np.array(formatter.format_ticks(ticks), dtype=float)[slots]
+        return np.array(texts, dtype=float)[slots]
     except ValueError:  # names, not numbers
         return positions
 

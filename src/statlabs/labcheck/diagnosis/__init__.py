@@ -1,0 +1,30 @@
+"""Finds the cause of a wrong answer that no author foresaw. `diagnose` lists the means."""
+
+from typing import Any
+
+from ..answer import Answer
+from ..cause import Cause
+from ..journal import Journal
+from ..question import Question
+from .attempt import attempt_at
+from .patterns import patterns
+from .reading import outside_values, unused_values
+from .search import search
+
+
+def diagnose(
+    question: Question,
+    twin: Question | None,
+    answer: Answer,
+    names: dict[str, Any],
+    journal: Journal,
+) -> list[Cause]:
+    """`twin` is the question on another draw, and `names` the notebook's variables."""
+    attempt = attempt_at(question, journal)
+    outside, unused = outside_values(attempt, names), unused_values(attempt)
+    if outside and unused:
+        return [outside, unused]
+    slip, suspect = search(attempt, twin, answer, names)
+    if slip:
+        return [slip]
+    return list(filter(None, [unused or outside, *patterns(question, answer), suspect]))

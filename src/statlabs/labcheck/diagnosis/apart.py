@@ -1,0 +1,81 @@
+"""Runs work in a forked copy of the kernel, which cannot change the student's state or crash it."""
+
+import json
+import os
+import re
+import signal
+import sys
+import warnings
+from collections.abc import Callable, Iterator
+from typing import Any, NoReturn
+
+from ..cause import Cause
+from ..stored import dumps
+
+EXTRA_MEMORY = 10**9
+WRITES = os.O_WRONLY | os.O_RDWR | os.O_CREAT
+CHANGES_THE_MACHINE = re.compile(
+    r"os\.(chmod|exec|fork|kill|link|mkdir|posix_spawn|remove|rename|rmdir|symlink|system|truncate)"
+    r"|shutil\.|socket\.|subprocess\.|sqlite3\."
+)
+
+
+def apart(seconds: float, work: Callable[[], Iterator[Cause]]) -> list[Cause]:
+    """What the work yielded before it ended or its time ran out. Windows cannot fork."""
+    if not hasattr(os, "fork"):
+        return []
+    reading, writing = os.pipe()
+    with warnings.catch_warnings(
+        action="ignore"
+    ):  # of threads; if one's lock is held, time runs out
+        child = os.fork()
+    if child == 0:
+        _in_the_copy(seconds, work, writing)
+    os.close(writing)
+    try:
+        with open(reading) as pipe:
+            return [Cause(**json.loads(line)) for line in pipe]
+    finally:
+        os.waitpid(child, 0)
+
+
+def _in_the_copy(seconds: float, work: Callable[[], Iterator[Cause]], pipe: int) -> NoReturn:
+    try:
+        signal.signal(signal.SIGALRM, signal.SIG_DFL)  # which ends it even inside a library
+        signal.setitimer(signal.ITIMER_REAL, seconds)
+        _silence()
+        _limit_memory()
+        sys.addaudithook(_refuse_changes)
+        for cause in work():
+            os.write(pipe, f"{dumps(cause)}\n".encode())
+    finally:
+        os._exit(0)
+
+
+def _silence() -> None:
+    import matplotlib.pyplot as plt
+    from IPython.utils.capture import capture_output
+
+    sys.stdout = sys.stderr = nowhere = open(os.devnull, "w")  # noqa: SIM115  (the process ends)
+    for descriptor in (1, 2):
+        os.dup2(nowhere.fileno(), descriptor)
+    capture_output(stdout=False, stderr=False).__enter__()
+    warnings.simplefilter("ignore")
+    plt.close("all")
+    plt.show = lambda *given, **more: plt.close("all")
+
+
+def _limit_memory() -> None:
+    """A change such as n * n for n can ask for any amount."""
+    import resource
+
+    import psutil  # every Jupyter kernel comes with it
+
+    if sys.platform == "linux":
+        most = psutil.Process().memory_info().vms + EXTRA_MEMORY
+        resource.setrlimit(resource.RLIMIT_AS, (most, resource.getrlimit(resource.RLIMIT_AS)[1]))
+
+
+def _refuse_changes(event: str, details: tuple[Any, ...]) -> None:
+    if (event == "open" and details[2] & WRITES) or CHANGES_THE_MACHINE.match(event):
+        raise PermissionError("a check changes nothing")

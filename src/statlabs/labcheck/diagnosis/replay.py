@@ -1,0 +1,95 @@
+"""Runs the student's code again, changed or not. This happens only in a copy of the kernel."""
+
+import ast
+import copy
+import time
+from functools import lru_cache
+from types import CodeType
+from typing import Any
+
+import numpy as np
+
+from ..answer import Answer
+from ..inputs import decode
+from ..kinds import take_answer
+from ..question import Question
+from .attempt import Attempt, loads, stored_by
+
+
+class _QuietLab:
+    def __init__(self, question: Question, lab: Any) -> None:
+        self.question, self.lab = question, lab
+
+    def given(self, question_id: str) -> Any:
+        if question_id != self.question.id:
+            return self.lab.given(question_id)
+        values = list(_given(self.question).values())
+        return values[0] if len(values) == 1 else tuple(values)
+
+    def data(self, name: str) -> Any:
+        return self.lab.data(name)
+
+    def check(self, *given: object) -> None:
+        """A check inside a loop must not start another search."""
+
+    hint = check
+
+
+def _given(question: Question) -> dict[str, object]:
+    return {name: decode(stored) for name, stored in question.inputs.items() if name != "calls"}
+
+
+@lru_cache(maxsize=64)
+def _compiled(source: str) -> CodeType:
+    return compile(source, "<check>", "exec")
+
+
+class Replay:
+    """`names` is the notebook's own namespace, which the student's helpers look into."""
+
+    def __init__(self, attempt: Attempt, names: dict[str, Any]) -> None:
+        self.names, self.lab = names, names.get("lab")
+        self.modules = [ast.Module([statement], []) for statement in attempt.statements]
+        self.touched = {name.id for module in self.modules for name in loads(module)}
+        own = stored_by(*(s for s in attempt.statements if not isinstance(s, ast.FunctionDef)))
+        self.touched |= own
+        self.start = {name: value for name, value in names.items() if name not in own}
+        self.start |= {"_np": np, "input": None}  # a kernel's own `input` would wait for a key
+        self.before: list[dict[str, Any]] = []  # the variables before each statement
+        self.seconds: list[float] = []
+
+    def _restore(self, saved: dict[str, Any]) -> None:
+        self.names.clear()
+        self.names.update(self._copied(saved))
+
+    def _copied(self, names: dict[str, Any]) -> dict[str, Any]:
+        """Containers are copied, as code fills them."""
+        containers = {n: names[n] for n in self.touched & names.keys() if _is_container(names[n])}
+        return names | {name: copy.copy(value) for name, value in containers.items()}
+
+    def answer(self, question: Question, first: int = 0) -> Answer | None:
+        """What the code gives as it stands, from statement `first` on. None if it fails."""
+        import matplotlib.pyplot as plt
+
+        recording = not self.before
+        fresh = {"lab": _QuietLab(question, self.lab)}
+        self._restore(self.before[first] if first else self.start | _given(question) | fresh)
+        try:
+            for module in self.modules[first:]:
+                if recording:
+                    self.before.append(self._copied(self.names))
+                started = time.perf_counter()
+                # Through text, as a changed node has no place in the source, and may appear twice.
+                exec(_compiled(ast.unparse(module)), self.names)
+                if recording:
+                    self.seconds.append(time.perf_counter() - started)
+            return take_answer(question, self.names.get(question.variable))
+        except (Exception, SystemExit):  # most changes make nonsense
+            return None
+        finally:
+            plt.close("all")
+
+
+def _is_container(value: Any) -> bool:
+    is_array = hasattr(type(value), "ndim") and hasattr(type(value), "copy")
+    return is_array or isinstance(value, list | dict | set)
