@@ -69,7 +69,7 @@ def student_works_and_submits(page, course):
 
     exploration = cell_with(page, "def show_shares")
     exploration.scroll_into_view_if_needed()
-    picture = exploration.locator("img")
+    picture = exploration.locator("img:visible")
     before = picture.get_attribute("src")
     exploration.locator(".noUi-base").click(position={"x": 10, "y": 1})
     expect(picture).not_to_have_attribute("src", before)
@@ -90,7 +90,7 @@ def student_works_and_submits(page, course):
     save(page, course.root / LAB / f"{LAB}.ipynb", "The curve is flat")
     page.locator(".jp-NotebookPanel-toolbar:visible").get_by_text("Validate").click()
     dialog = page.locator(".jp-Dialog")
-    expect(dialog).to_contain_text("There is no answer in `Z_new`")
+    expect(dialog).to_contain_text("Z_new was still ...")
     expect(dialog).not_to_contain_text("penalty-scale")
     photograph(page, "validate")
     dialog.get_by_role("button", name="OK").click()

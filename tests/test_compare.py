@@ -79,7 +79,12 @@ def test_containers_are_forgiven(kind, solution, value):
         ("number", 3.0, [3, 3], "Expected a single value, but `answer` has 2 values."),
         ("number", 3.0, 3.3, "The value of `answer` is about 10% too large."),
         ("number", 3.14159, 3.14, "look for rounding"),
-        ("array", [1.0, 2.0], [1, -2], "1 of 2 values are off: position 1 has the wrong sign."),
+        (
+            "array",
+            [1.0, 2.0],
+            [1, -2],
+            "one of the 2 values is off: position 1 has the wrong sign.",
+        ),
         ("array", np.ones((2, 3)), np.ones((3, 2)), "Expected shape 2 × 3, but"),
         ("series", SLOPES, SLOPES.drop("Runs"), "Missing: `Runs`."),
         ("series", SLOPES, SLOPES.set_axis(["Runs", "Hits", "Walks"]), "2 of 3 values are off"),
@@ -97,7 +102,7 @@ def test_a_wrong_answer_is_told_where_and_how(kind, solution, value, message):
 
 def test_graded_messages_give_no_size_or_direction():
     message = message_on(asking("series", SLOPES), SLOPES * 1.2, graded=True)
-    assert message == "✗ **Not right.** In `answer`, 3 of 3 values are off."
+    assert message == "✗ **Not right.** In `answer`, every value is off."
 
 
 def test_a_function_is_called_on_fresh_inputs():

@@ -131,9 +131,20 @@ def run_as_handed_in(paper: Assessment) -> None:
 def forgive(paper: Assessment) -> None:
     """Pass over statements that fail only for want of a library, magic, file or network."""
     first = paper.trials[0]
-    if first.lacked and (losing := paper.losing()):
-        trial = paper.bench.run(replace(first.program, forgiving=True))
-        paper.note(Repaired.FORGIVEN, paper.offer(trial, losing))
+    cut_short = {line.question for line, report in first.reports if report.lacked}
+    if not (first.lacked and paper.losing()) and not cut_short & paper.attempts.keys():
+        return
+    trial = paper.bench.run(replace(first.program, forgiving=True))
+    changed = paper.offer(trial, paper.losing())
+    # A draft above an unused import is not the answer, whether it is better or worse.
+    for name, old in paper.attempts.items():
+        new = _judged(old.question, trial)
+        is_whole = name in cut_short and new.is_answered and trial.lacked_only_imports(name)
+        if is_whole and new.verdict.credit < old.verdict.credit:
+            paper.attempts[name] = new
+            paper.trials += [] if changed else [trial]
+            changed.append(name)
+    paper.note(Repaired.FORGIVEN, changed)
 
 
 def repair(paper: Assessment) -> None:

@@ -24,5 +24,5 @@ def code(text: object) -> str:
 
 def as_plain_text(markdown: str) -> str:
     """For a place that shows Markdown and formulas as they are typed."""
-    unmarked = re.sub(r"\*\*|`|(?<!\w)\*(?=\w)|(?<=\w)\*(?!\w)", "", markdown)
-    return re.sub(r"\$([^$]+)\$", lambda formula: re.sub(r"[\\{}]", "", formula[1]), unmarked)
+    marked = r"`([^`]*)`|\$([^$]+)\$|\*\*|(?<!\w)\*(?=\w)|(?<=\w)\*(?!\w)"
+    return re.sub(marked, lambda part: part[1] or re.sub(r"[\\{}]", "", part[2] or ""), markdown)

@@ -84,12 +84,8 @@ def _gap(gap: Gap, subject: str) -> str:
 
 
 def _values(finding: Finding, subject: str, graded: bool) -> str:
-    count = say(
-        "check.values" if finding.wrong > 1 else "check.one-of-the-values",
-        subject,
-        finding.wrong,
-        finding.of,
-    )
+    how_many = {1: "one-of-the-values", finding.of: "every-value"}.get(finding.wrong, "values")
+    count = say(f"check.{how_many}", subject, finding.wrong, finding.of)
     if graded:
         return f"{count}." if finding.of > 1 else say("check.value", subject)
     gaps = "; ".join(_gap(gap, subject) for gap in finding.worst)
@@ -166,7 +162,8 @@ def _explain(question: Question, finding: Finding, graded: bool) -> str:
         case Difference.SPAN:
             return say("check.span", subject)
         case Difference.POINTS:
-            return say("check.points", finding.of, finding.wrong)
+            which = "check.no-points" if finding.wrong == finding.of > 1 else "check.points"
+            return say(which, finding.of, finding.wrong)
         case Difference.AXES:
             fixes = [say("check.log-scale", axis) for axis in finding.linear_axes]
             fixes += [] if finding.labelled else [say("check.label-axes")]

@@ -8,7 +8,7 @@ from ..journal import Journal
 from ..question import Question
 from .attempt import attempt_at
 from .patterns import patterns
-from .reading import outside_values, unused_values
+from .reading import early_return, outside_values, unused_values
 from .search import search
 
 
@@ -24,6 +24,8 @@ def diagnose(
     outside, unused = outside_values(attempt, names), unused_values(attempt)
     if outside and unused:
         return [outside, unused]
+    if stopped := early_return(attempt):
+        return [stopped]
     slip, suspect = search(attempt, twin, answer, names)
     if slip:
         return [slip]

@@ -58,6 +58,8 @@ def _close(one: Any, other: Any) -> bool:
 
 def relation(right: np.ndarray, theirs: np.ndarray, sizes: set[int]) -> str:
     """The name of what holds between every wrong value and its right one, if anything does."""
+    if right.size == 1 and float(right.flat[0]).is_integer():  # counts relate by chance
+        return "off-by-one" if _close(abs(theirs - right).sum(), 1) else ""
     if found := next((name for name, undo in RELATIONS.items() if _close(undo(theirs), right)), ""):
         return found
     largest = np.argmax(np.abs(right))

@@ -23,6 +23,13 @@ def unused_values(attempt: Attempt) -> Cause | None:
     return Cause("unused", [some(unused)]) if unused and attempt.statements else None
 
 
+def early_return(attempt: Attempt) -> Cause | None:
+    for node in attempt.nodes():
+        if isinstance(node, ast.For | ast.While) and isinstance(last := node.body[-1], ast.Return):
+            return Cause("in-the-loop", [code("return")], last.lineno)
+    return None
+
+
 def _is_data(value: Any) -> bool:
     return not (callable(value) or isinstance(value, types.ModuleType)) and value is not None
 

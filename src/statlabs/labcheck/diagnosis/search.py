@@ -14,6 +14,7 @@ from ..cause import Cause
 from ..finding import Difference
 from ..inputs import decode
 from ..kinds import compare, take_answer
+from ..kinds.names import Names
 from ..messages import code
 from ..question import Kind, Question
 from ..verdict import judge
@@ -21,7 +22,7 @@ from .apart import apart
 from .attempt import Attempt, stored_by
 from .reading import outside_names
 from .replay import Replay
-from .slips import Slip, Slips, quote
+from .slips import ADDED_STEPS, MONOTONE, Slip, Slips, quote
 from .steps import fingerprint, is_among, locals_of
 
 SECONDS = 1.6
@@ -73,7 +74,7 @@ def search(
     """The slip, if one change mends the answer; and where the code parts from a solution."""
     found = apart(SECONDS, lambda: Searcher(attempt, twin, names).causes(answer))
     slips = [cause for cause in found if cause.code not in LOCATIONS]
-    return next(iter(slips), None), next((c for c in found if c.code in LOCATIONS), None)
+    return next(reversed(slips), None), next((c for c in found if c.code in LOCATIONS), None)
 
 
 class Searcher:
@@ -92,20 +93,35 @@ class Searcher:
         quick = _first_failing_call(self.question, self.values)
         right = self._right_variables()
         yield from filter(None, [self._only_suspect(right)])
-        for edit in sorted(self._edits(right), key=lambda edit: edit.rank):
-            with edit.made():
-                mends = self._mends(edit, quick)
-            if mends:
-                yield edit.cause
+        edits = iter(sorted(self._edits(right), key=lambda edit: edit.rank))
+        if not (found := next((edit for edit in edits if self._mends(edit, quick)), None)):
+            return
+        yield found.cause
+        # Where two lines must agree, changing either mends the answer, and we cannot say which.
+        for edit in edits:
+            alike = edit.slip.cause == found.slip.cause and edit.rank == found.rank
+            if alike and edit.cause.line != found.cause.line and self._mends(edit, quick):
+                ends = sorted((found.cause.line, edit.cause.line))
+                yield Cause("either-line", [str(line) for line in ends])
                 return
 
     def _mends(self, edit: Edit, quick: Question) -> bool:
         # A figure is drawn on, so its code runs from the start; other code resumes at the change.
         first = 0 if self.question.kind is Kind.FIGURE else edit.statement
-        if not _is_right(quick, self.replay.answer(quick, first)):
-            return False
         draws = [self.question, *([self.twin] if self.twin else [])]
-        return all(_is_right(question, self.replay.answer(question)) for question in draws)
+        with edit.made():
+            return _is_right(quick, self.replay.answer(quick, first)) and all(
+                _is_right(question, self.replay.answer(question)) for question in draws
+            )
+
+    def _may_only_offset(self, slip: Slip, node: ast.AST, line: Any, known: bool) -> bool:
+        """Whether adding this step could hide the real fault and so blame the wrong line."""
+        if slip.cause in MONOTONE and isinstance(self.question.reference, Names):
+            return not isinstance(node, ast.UnaryOp)
+        is_answer = self.question.variable in stored_by(line) and node is getattr(line, "value", 0)
+        if slip.cause == "absolute" and is_answer:
+            return True
+        return known and slip.cause in ADDED_STEPS
 
     def _right_variables(self) -> set[str]:
         function = self.values.get(self.question.variable)
@@ -136,7 +152,7 @@ class Searcher:
         if not good or not left or self.question.kind is Kind.FIGURE:
             return None
         last = code(sorted(stored_by(good[-1]))[0])
-        if len(left) == 1:
+        if len(left) == 1 and not hasattr(left[0], "body"):
             return Cause("parts-here", [last, quote(left[0])], left[0].lineno)
         above = [line for line in good if line.lineno < left[0].lineno]
         return (
@@ -173,18 +189,13 @@ class Searcher:
             # Of two changes that are equally likely, the quicker to try goes first.
             slow = 1 if sum(self.replay.seconds[number:]) > 0.05 else 0
             for parent, node, line in _walk(module, module):
-                known = (
-                    isinstance(line, ast.Assign) and stored_by(line) and stored_by(line) <= right
-                )
+                known = isinstance(line, ast.Assign) and set() < stored_by(line) <= right
                 for slip in slips.at(node, parent):
+                    if self._may_only_offset(slip, node, line, known):
+                        continue
                     if slip.cause != "variable" or _alike(self.values, node, slip.mended):
-                        yield Edit(
-                            number,
-                            parent,
-                            node,
-                            slip,
-                            slip.rank + slow + (UNLIKELY if known else 0),
-                        )
+                        unlikely = UNLIKELY if known and slip.cause != "unpacking" else 0
+                        yield Edit(number, parent, node, slip, slip.rank + slow + unlikely)
 
 
 def _walk(parent: ast.AST, line: ast.AST) -> Iterator[tuple[ast.AST, ast.AST, ast.AST]]:

@@ -3,6 +3,8 @@
 import ast
 from collections.abc import Iterator
 from dataclasses import dataclass
+from itertools import islice, permutations
+from typing import Any
 
 from ..messages import code
 from ..question import Guide
@@ -36,7 +38,7 @@ OTHER_OPERATORS: dict[type, list[type]] = {
     ast.Lt: [ast.LtE, ast.Gt, ast.GtE],
     ast.LtE: [ast.Lt, ast.GtE, ast.Gt],
     ast.Eq: [ast.NotEq],
-    ast.Gt: [ast.GtE, ast.Lt, ast.LtE],
+    ast.Gt: [ast.GtE, ast.Lt, ast.LtE, ast.NotEq],
     ast.GtE: [ast.Gt, ast.LtE, ast.Lt],
     ast.NotEq: [ast.Eq],
     ast.In: [ast.NotIn],
@@ -90,6 +92,9 @@ FORGOTTEN = [
     ("_.coef_", "part", 6),
     ("_np.asarray(_)", "labels-align", 6),
 ]
+ADDED_STEPS = {cause for _, cause, _ in FORGOTTEN}
+# These keep or flip an order, so they can mend a choice of names without being its fault.
+MONOTONE = {"sign", "root", "square", "factor", "scale", "inverse", "complement", "total"}
 
 
 @dataclass
@@ -111,7 +116,7 @@ def _with(node: ast.AST, **changes: object) -> ast.AST:
     return type(node)(**{**dict(ast.iter_fields(node)), **changes})
 
 
-def _expression(text: str, **parts: ast.AST) -> ast.AST:
+def _expression(text: str, **parts: ast.AST) -> Any:
     class Fill(ast.NodeTransformer):
         def visit_Name(self, name: ast.Name) -> ast.AST:
             return parts.get(name.id, name)
@@ -147,16 +152,13 @@ class Slips:
                     yield Slip(_with(node, ops=[other()]), "comparison", 2)
             case ast.UnaryOp():
                 yield Slip(node.operand, "sign", 2)
+            case ast.Tuple([_, _, _, *_] as parts) if is_stored:
+                for order in islice(permutations(parts), 1, 24):
+                    yield Slip(_with(node, elts=list(order)), "unpacking", 2)
             case ast.Tuple([first, second]) | ast.List([first, second]):
                 yield Slip(_with(node, elts=[second, first]), "order", 3)
             case ast.Slice():
-                for end in ("lower", "upper"):
-                    yield Slip(
-                        _with(node, **{end: None if getattr(node, end) else ast.Constant(1)}),
-                        "part",
-                        4,
-                    )
-                yield Slip(_with(node, lower=node.upper, upper=node.lower), "part", 4)
+                yield from self._slice(node)
         if isinstance(node, ast.Attribute | ast.Subscript) and not (is_called or is_stored):
             yield Slip(node.value, "needless", 4)
         is_value = isinstance(
@@ -167,6 +169,17 @@ class Slips:
             yield from self._forgotten(node, whole=isinstance(parent, ast.stmt))
         if isinstance(node, ast.stmt):
             yield from self._statement(node)
+
+    def _slice(self, node: ast.Slice) -> Iterator[Slip]:
+        for end in ("lower", "upper"):
+            other = None if getattr(node, end) else ast.Constant(1)
+            yield Slip(_with(node, **{end: other}), "part", 4)
+        yield Slip(_with(node, lower=node.upper, upper=node.lower), "part", 4)
+        if node.upper:
+            ends = (node.lower or ast.Constant(0), node.upper)
+            yield Slip(ast.Slice(*(_expression("_ + 1", _=end) for end in ends)), "part", 2)
+        if node.upper and not node.lower:
+            yield Slip(ast.Slice(_expression("-_", _=node.upper)), "other-end", 2)
 
     def _forgotten(self, node: ast.AST, whole: bool) -> Iterator[Slip]:
         later = 0 if whole else 2
@@ -217,6 +230,9 @@ class Slips:
         if isinstance(node, ast.BinOp):
             if isinstance(node.op, ast.Sub | ast.Div | ast.MatMult):
                 yield Slip(_with(node, left=node.right, right=node.left), "order", 2)
+            if isinstance(node.op, ast.Add) and isinstance(node.right, ast.Name):
+                diagonal = _expression("a + b * _np.eye(len(a))", a=node.left, b=node.right)
+                yield Slip(diagonal, "every-entry", 3, (quote(node.right), quote(node.left)))
             yield Slip(node.left, "needless-term", 3, (quote(node.right), quote(node)))
             yield Slip(node.right, "needless-term", 3, (quote(node.left), quote(node)))
 
@@ -241,7 +257,7 @@ class Slips:
             s for names, found in USUAL_SETTINGS.items() if name in names.split() for s in found
         ]
         for setting in dict.fromkeys([*self.guide.settings.get(name, []), *usual]):
-            (word,) = _expression(f"f({setting})").keywords  # type: ignore[attr-defined]
+            (word,) = _expression(f"f({setting})").keywords
             others = [kept for kept in node.keywords if kept.arg != word.arg]
             if ast.unparse(word) not in map(ast.unparse, node.keywords):
                 cause = "default" if len(others) == len(node.keywords) else "setting"
@@ -257,6 +273,9 @@ class Slips:
             yield Slip(_with(node, args=swapped), "swapped", 2, (code(name),))
         if len(given) > 1:
             yield Slip(_with(node, args=given[:-1]), "setting", 5, (quote(given[-1]), code(name)))
+        if len(given) > 1 and name in ("pdf", "logpdf", "cdf", "sf", "ppf"):
+            scaled = _with(node, args=given[:-1], keywords=[ast.keyword("scale", given[-1])])
+            yield Slip(scaled, "positional", 1, (quote(given[-1]), code(name)))
         if name == "predict":
             probability = _with(node, func=_with(node.func, attr="predict_proba"))
             yield Slip(_expression("_[:, 1]", _=probability), "method", 2, (code(name),))

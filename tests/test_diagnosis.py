@@ -1,0 +1,239 @@
+"""What a check says of slips that no author listed, and of the notebook's state. Real kernels."""
+
+import contextlib
+import json
+import os
+import shutil
+
+import pytest
+from jupyter_client.manager import start_new_kernel
+from support import LAB, ROOT, cell, scores, standing_of, text
+
+from statlabs.apps.grading import grade
+from statlabs.apps.simulate import Simulator
+from statlabs.labcheck.messages import as_plain_text
+from statlabs.pages.feedback import write_feedback
+
+pytestmark = [
+    pytest.mark.skipif(not hasattr(os, "fork"), reason="the search needs fork"),
+    pytest.mark.xdist_group("diagnosis"),
+]
+STANDARDISE = 'X_train, X_new = lab.given("standardise")\n'
+PENALTY = 'Z, y, gamma = lab.given("penalty-scale")\n'
+RIDGE_FIT = """\
+def ridge_fit(X, y, lam):
+    centred = X - X.mean(axis=0)
+    slopes = np.linalg.solve(centred.T @ centred + lam * np.eye(X.shape[1]), centred.T @ y)
+    return np.r_[y.mean() - X.mean(axis=0) @ slopes, slopes]"""
+BY_LIBRARY = """\
+def ridge_fit(X, y, lam):
+    fit = Ridge(alpha=lam).fit(X, y)
+    return np.r_[fit.intercept_, fit.coef_]"""
+FIGURE = """\
+Z, y, lams = lab.given("norm-figure")
+full = np.linalg.norm(LinearRegression().fit(Z, y).coef_)
+ratios = [np.linalg.norm(Ridge(alpha=lam).fit(Z, y).coef_) * full for lam in lams]
+fig, norm_ax = plt.subplots()
+norm_ax.semilogx(lams, ratios)
+norm_ax.set(xlabel="Penalty", ylabel="Length");"""
+# Each has a question, an answer and how its check begins.
+SNAPSHOTS = {
+    "operator": (
+        "standardise",
+        STANDARDISE + "Z_new = (X_new + X_train.mean()) / X_train.std(ddof=0)",
+        "Line 2: Look at the operator in `X_new + X_train.mean()`.",
+    ),
+    "brackets": (
+        "standardise",
+        STANDARDISE + "Z_new = X_new - X_train.mean() / X_train.std(ddof=0)",
+        "Line 2: Look at the brackets in `X_new - X_train.mean() / X_train.std(ddof=0)`.",
+    ),
+    "method": (
+        "standardise",
+        STANDARDISE + "Z_new = (X_new - X_train.median()) / X_train.std(ddof=0)",
+        "Line 2: `median` is not the function or attribute that this step needs.",
+    ),
+    "another cell's variable": (
+        "penalty-scale",
+        PENALTY + "paper_slopes = Ridge(alpha=2 * len(y) * earlier).fit(Z, y).coef_",
+        "Line 2: This uses `earlier`, from a worked example or another cell,",
+    ),
+    "in a function": (
+        "normal-equations",
+        RIDGE_FIT.replace("+ lam", "- lam"),
+        "Line 3: Look at the operator in `centred.T @ centred - lam * np.eye(X.shape[1])`.",
+    ),
+    "no identity": (
+        "normal-equations",
+        RIDGE_FIT.replace(" * np.eye(X.shape[1])", ""),
+        "Line 3: `lam` is added to every entry of `centred.T @ centred`,",
+    ),
+    "in a figure": (
+        "norm-figure",
+        FIGURE,
+        "Line 3: Look at the operator in `np.linalg.norm(Ridge(alpha=lam)",
+    ),
+    "printed": (
+        "normal-equations",
+        RIDGE_FIT.replace("return np.r_[", "print(np.r_[") + ")",
+        "`ridge_fit` prints its result but does not return it,",
+    ),
+    "ruled out": (
+        "normal-equations",
+        BY_LIBRARY,
+        "Your function calls a library that this question rules out (`sklearn`,",
+    ),
+    "crash": (
+        "standardise",
+        STANDARDISE + "Z_new = X_new.centre()",
+        "Line 2: Your answer's cell stopped at `Z_new = X_new.centre()`, with `AttributeError",
+    ),
+    "placeholder left": (
+        "standardise",
+        STANDARDISE + "Z_new = X_new\nZ_new = ...",
+        "The cell still ends by setting `Z_new` to `...`, which replaces your answer.",
+    ),
+}
+
+
+@contextlib.contextmanager
+def opened(lab, folder):
+    """Runs a cell in a kernel that has run the handout's setup, and gives what it showed."""
+    shutil.copytree(ROOT / "release" / lab, folder, dirs_exist_ok=True)
+    manager, client = start_new_kernel(cwd=folder)
+
+    def execute(source):
+        shown = []
+
+        def note(message):
+            content = message["content"]
+            shown.append(content.get("text") or content.get("data", {}).get("text/plain", ""))
+
+        client.execute_interactive(source, output_hook=note, timeout=120)
+        return "".join(shown).strip()
+
+    try:
+        for stored in json.loads((folder / f"{lab}.ipynb").read_bytes())["cells"]:
+            marks = stored["metadata"].get("nbgrader", {})
+            if stored["cell_type"] == "code" and marks.get("locked") and not marks["grade"]:
+                execute(text(stored))
+        yield execute
+    finally:
+        client.stop_channels()
+        manager.shutdown_kernel(now=True)
+
+
+@pytest.fixture(scope="module")
+def execute(tmp_path_factory):
+    with opened(LAB, tmp_path_factory.mktemp("handout")) as run:
+        run("earlier = 7.0")
+        yield run
+
+
+def check(execute, question, answer):
+    execute(answer)
+    return execute(f"lab.check({question!r})")
+
+
+@pytest.mark.parametrize("name", SNAPSHOTS)
+def test_a_slip_is_named(execute, name):
+    question, answer, expected = SNAPSHOTS[name]
+    assert f"✗ Not yet. {expected}" in check(execute, question, answer)
+
+
+def test_a_search_leaves_variables_files_and_figures_alone(execute):
+    answer = "passes.append(np.random.rand())\nopen('log.txt', 'a').write('x')\n"
+    execute("import os\npasses = []\nplt.close('all')")
+    execute(f"{STANDARDISE}{answer}Z_new = (X_new + X_train.mean()) / X_train.std(ddof=0)")
+    state = "print(passes, Z_new.sum().sum(), open('log.txt').read(), sorted(os.listdir()), "
+    state += "plt.get_fignums(), np.random.get_state()[2])"
+    before = execute(state)
+    assert execute("lab.check('standardise')").startswith("✗")
+    assert execute(state) == before and "] " in before
+
+
+def test_a_crash_is_not_hidden_by_the_value_from_before(execute):
+    right = STANDARDISE + "Z_new = (X_new - X_train.mean()) / X_train.std(ddof=0)"
+    assert check(execute, "standardise", right).startswith("✓")
+    assert check(execute, "standardise", right + "\nZ_new.colums").startswith("✓")
+    assert "stopped at" in check(execute, "standardise", right.replace("mean", "maen"))
+
+
+def test_the_summary_tells_unchecked_stale_and_unwritten_work_apart(execute):
+    assert check(execute, "normal-equations", RIDGE_FIT).startswith("✓")
+    execute(RIDGE_FIT.replace("+ lam", "- lam") + "\nlam_for_df = 3.0")
+    said = execute("lab.summary()")
+    for state in ("changed since its check", "not checked yet", "not written, as last saved"):
+        assert f"1 {state}" in said
+
+
+@pytest.mark.confined
+def test_grading_agrees_and_feedback_has_the_diagnosis(course):
+    simulator = Simulator(course, LAB)
+    for student, source in (("library", BY_LIBRARY), ("slip", SNAPSHOTS["in a function"][1])):
+        paper = simulator.paper()
+        cell(paper.notebook, "normal-equations-answer")["source"] = source
+        simulator.hand_in(student, paper)
+    grade(course, [LAB])
+    found = standing_of(course)
+    assert [scores(found[student])["normal-equations"] for student in found] == [0, 0]
+    assert not any(standing.reviews for standing in found.values())
+    library, slip = (page.read_text("utf-8") for _, page in write_feedback(course, [LAB]).pages)
+    assert "this question rules out" in library and "Look at the operator in" in slip
+
+
+@pytest.mark.thorough
+@pytest.mark.parametrize(
+    ("lab", "question", "answer", "expected"),
+    [
+        (
+            "07-pcr-pls",
+            "pls-shares",
+            """Z, y, M = lab.given("pls-shares")
+Vt = PCA().fit(Z).components_
+shares = (Vt @ PLSRegression(M).fit(Z, y).coef_[0]) / (Vt @ LinearRegression().fit(Z, y).coef_)
+fig, share_ax = plt.subplots()
+share_ax.plot([f"PC{k}" for k in range(1, 9)], shares)
+share_ax.set(xlabel="Component", ylabel="Share")""",
+            "✓ Correct",
+        ),
+        (
+            "03-subset-selection",
+            "backward",
+            """X, y = lab.given("backward")
+kept, removal_order = list(X), []
+while len(kept) > 1:
+    rss = {name: sm.OLS(y, X[kept].drop(columns=name)).fit().ssr for name in kept}
+    removal_order.append(min(rss, key=rss.get))
+    kept.remove(removal_order[-1])
+removal_order += kept""",
+            "no intercept",
+        ),
+        (
+            "06-lasso",
+            "first-fit",
+            """Z, y, lam = lab.given("first-fit")
+sparse_slopes = pd.Series(Lasso(alpha=lam / 2 * len(y)).fit(Z, y).coef_, Z.columns)""",
+            "brackets included",
+        ),
+        (
+            "04-cross-validation",
+            "search-cost",
+            """X, Y, sigma = lab.given("search-cost")
+gaps = [
+    [(path_mse(v, X, a, X, b) - path_mse(v, X, a, X, a))[1] for v in ([0], forward_order(X, a, 1))]
+    for a, b in zip(Y, np.roll(Y, -1, axis=0))
+]
+spent = len(Y) * np.mean(gaps, axis=0) / (2 * sigma**2)""",
+            "number of simulated sets",
+        ),
+    ],
+    ids=lambda value: value[:12],
+)
+def test_near_misses_in_other_labs(tmp_path, lab, question, answer, expected):
+    with opened(lab, tmp_path) as run:
+        assert expected in check(run, question, answer)
+
+
+def test_plain_text_keeps_code_as_it_is():
+    assert as_plain_text(r"**No.** `f(**a) * b` is *not* $\hat{y}$") == "No. f(**a) * b is not haty"
