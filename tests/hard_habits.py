@@ -174,6 +174,15 @@ answering(
     "unused_library_and_a_mistake", f"import l0bnb\n{WRONG}", loses=(Q,), says="far too little"
 )
 answering(
+    "right_draft_above_a_lacking_library",
+    f"{RIGHT}\nimport l0bnb\n{WRONG}",
+    loses=(Q,),
+    says="far too little",
+)
+answering(
+    "right_draft_above_a_library_answer", f"{RIGHT}\nimport l0bnb\npaper_slopes = l0bnb.fit()"
+)
+answering(
     "given_value_replaced_from_the_laptop",
     f"y = pd.read_csv('/Users/me/y.csv')\n{RIGHT}",
     loses=(Q,),

@@ -23,13 +23,13 @@ def ridge_fit(X, y, lam):
 @pytest.fixture
 def handout(page, server, course):
     """The path of a handout that is open, and has been run with an error in it."""
-    shutil.copytree(course.release(LAB), course.root / "mine")
-    page.goto(f"{server}/lab/tree/mine/{LAB}.ipynb?token=test")
+    shutil.copytree(course.release(LAB), course.root / LAB)
+    page.goto(f"{server}/lab/tree/{LAB}/{LAB}.ipynb?token=test")
     wait_for_the_kernel(page)
     fill(page, cell_with(page, "Answer: standardise"), "# Answer: standardise\nZ_new = 1 / 0")
     menu(page, "Run", "Run All Cells")
     expect(cell_with(page, "lab.summary()")).to_contain_text("1 not right yet")
-    return course.root / "mine" / f"{LAB}.ipynb"
+    return course.root / LAB / f"{LAB}.ipynb"
 
 
 def wait_for_the_kernel(page):

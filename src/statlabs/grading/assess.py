@@ -136,11 +136,10 @@ def forgive(paper: Assessment) -> None:
         return
     trial = paper.bench.run(replace(first.program, forgiving=True))
     changed = paper.offer(trial, paper.losing())
-    # A draft above an unused import is not the answer, whether it is better or worse.
+    # A draft above the line that failed is not the answer, even if it is the better one.
     for name, old in paper.attempts.items():
         new = _judged(old.question, trial)
-        is_whole = name in cut_short and new.is_answered and trial.lacked_only_imports(name)
-        if is_whole and new.verdict.credit < old.verdict.credit:
+        if name in cut_short and new.is_answered and new.verdict.credit < old.verdict.credit:
             paper.attempts[name] = new
             paper.trials += [] if changed else [trial]
             changed.append(name)

@@ -36,11 +36,6 @@ class Trial:
         mine = (report for line, report in self.reports if line.question == question)
         return [error for report in mine for error in report.passed_over]
 
-    def lacked_only_imports(self, question: str) -> bool:
-        """Whether nothing was passed over but libraries that the question's code never used."""
-        used = any(report.needed for line, report in self.reports if line.question == question)
-        return not used and {e.error for e in self.passed_over(question)} <= {"ModuleNotFoundError"}
-
     @property
     def lacked(self) -> bool:
         return any(report.lacked for _, report in self.reports)
