@@ -10,9 +10,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass, replace
 
 from ..labcheck.answer import BLANK, Answer, Raised
-from ..labcheck.kinds import parts_of
-from ..labcheck.kinds.names import Names
-from ..labcheck.kinds.numbers import Numbers
+from ..labcheck.kinds import could_coincide
 from ..labcheck.question import Question
 from ..labcheck.verdict import Outcome, Verdict, judge
 from ..model.key import Draw, Key
@@ -113,21 +111,13 @@ def _judged(question: Question, trial: Trial) -> Attempt:
 
 def _is_explained(attempt: Attempt) -> bool:
     """Whether the answer is wrong in a way that is wrong on every draw."""
+    if attempt.verdict.outcome is Outcome.RULED_OUT:
+        return True
     if attempt.question.is_choice:
         return attempt.is_answered
     if attempt.verdict.outcome is not Outcome.MISTAKE or attempt.trial.errors(attempt.question.id):
         return False
-    return not any(_could_coincide(part, attempt.question) for part in parts_of(attempt.answer))
-
-
-def _could_coincide(answer: Answer, question: Question) -> bool:
-    """Among names, whole numbers or a given grid, other code can match a mistake by chance."""
-    match answer:
-        case Numbers(values=[value]) if repr(value) in repr(question.inputs):
-            return True
-        case Numbers(values=values):
-            return all(value.is_integer() for value in values)
-    return isinstance(answer, Names)
+    return not could_coincide(attempt.question, attempt.answer)
 
 
 def run_as_handed_in(paper: Assessment) -> None:
@@ -142,9 +132,19 @@ def run_as_handed_in(paper: Assessment) -> None:
 def forgive(paper: Assessment) -> None:
     """Pass over statements that fail only for want of a library, magic, file or network."""
     first = paper.trials[0]
-    if first.lacked and (losing := paper.losing()):
-        trial = paper.bench.run(replace(first.program, forgiving=True))
-        paper.note(Repaired.FORGIVEN, paper.offer(trial, losing))
+    cut_short = {line.question for line, report in first.reports if report.lacked}
+    if not (first.lacked and paper.losing()) and not cut_short & paper.attempts.keys():
+        return
+    trial = paper.bench.run(replace(first.program, forgiving=True))
+    changed = paper.offer(trial, paper.losing())
+    # A draft above the line that failed is not the answer, even if it is the better one.
+    for name, old in paper.attempts.items():
+        new = _judged(old.question, trial)
+        if name in cut_short and new.is_answered and new.verdict.credit < old.verdict.credit:
+            paper.attempts[name] = new
+            paper.trials += [] if changed else [trial]
+            changed.append(name)
+    paper.note(Repaired.FORGIVEN, changed)
 
 
 def repair(paper: Assessment) -> None:
@@ -180,12 +180,15 @@ def _reorderings(trial: Trial, key: Key) -> Iterator[tuple[str, Program]]:
 
 
 def try_on_practice(paper: Assessment) -> None:
-    """Learn what the student's own checks said."""
+    """Learn what the student's own checks said, with their diagnosis, which can quote no secret."""
     trials: dict[Program, Trial] = {}
+    unexplained = [
+        a.question.id for a in paper.doubtful() if a.verdict.outcome is not Outcome.MISTAKE
+    ]
     for attempt in paper.doubtful():
         program = attempt.trial.program
         if program not in trials:
-            trials[program] = paper.bench.run(program, Draw.PRACTICE)
+            trials[program] = paper.bench.run(program, Draw.PRACTICE, unexplained)
         attempt.practice = trials[program]
 
 
