@@ -16,6 +16,7 @@ from support import (
     contents,
     declare,
     in_process,
+    mark_by_hand,
     run,
     said_of,
     scores,
@@ -228,3 +229,17 @@ def test_formgraders_generate_rewords_but_refuses_to_move_scores(small):
     change(small, "credit=0.25", "credit=0.5")
     said = run(small, "nbgrader", "generate_assignment", "cars", status=1)
     assert "now earns 50%" in said and "statlabs release cars --yes" in said
+
+
+@pytest.mark.confined
+def test_grading_lists_whose_total_a_correction_moved(course, simulator):
+    for student in ("unmarked", "marked", "overridden"):
+        Simulator(course, LAB).hand_in(student, simulator.paper())
+    in_process(course, "grade", LAB)
+    mark_by_hand(course, "marked", "report", 3)
+    mark_by_hand(course, "overridden", "penalty-scale", 0)
+    declare(course, f'["{LAB}"]\npoints = {{ report = 6, penalty-scale = 4 }}')
+    in_process(course, "release", LAB, "--yes")
+    moved = re.findall(r"moved (\w+): total (\d+) -> (\d+)", in_process(course, "grade", LAB))
+    assert moved == [("marked", "24", "29"), ("unmarked", "21", "23")]
+    assert "moved" not in in_process(course, "grade", LAB, "--force")

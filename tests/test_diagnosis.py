@@ -88,6 +88,11 @@ SNAPSHOTS = {
         STANDARDISE + "Z_new = X_new.centre()",
         "Line 2: Your answer's cell stopped at `Z_new = X_new.centre()`, with `AttributeError",
     ),
+    "crash while filling": (
+        "standardise",
+        STANDARDISE + "Z_new = set()\nfor name in X_new:\n    mean = 0\n    Z_new.append(mean)",
+        "Line 5: Your answer's cell stopped at `Z_new.append(mean)`",
+    ),
     "placeholder left": (
         "standardise",
         STANDARDISE + "Z_new = X_new\nZ_new = ...",

@@ -117,7 +117,7 @@ def test_a_term_on_canvas(course):
     assert "already here: B103, B104" in statlabs(course, "collect", LAB, "first.zip", status=3)
     assert files[f"11_104_9004_{B}.ipynb"] in contents(course.root / "submitted/B104").values()
     said = statlabs(course, "grade", LAB)
-    assert "moved 007: automatic marks 19.5 -> 21" in said and "moved B102" not in said
+    assert "moved 007: total 21.5 -> 23" in said and "moved B102" not in said
     assert "changed since it was marked" in standing_of(course, auto_only=False)["B103"].reason
     mark_by_hand(course, "B103", "report", 1, assignment=B)
     mark_by_hand(course, "B104", "report", 3, assignment=B)

@@ -17,6 +17,7 @@ from ..model.cells import Cell, Role
 from ..model.errors import Refusal
 from ..model.key import Draw, Key, OrdinaryCell
 from ..model.text import counted
+from ..store.config import read_config
 from ..store.course import CONFIG, Course
 from ..store.files import files_in
 from .build import in_a_new_process
@@ -60,8 +61,6 @@ def convert(course: Course, name: str, step: str) -> Converted:
 
 
 def _convert(root: Path, name: str, scratch: Path, step: str) -> Converted:
-    from traitlets.config.loader import PyFileConfigLoader
-
     from ..store.database import nbgrader_api
 
     api = nbgrader_api()
@@ -69,7 +68,7 @@ def _convert(root: Path, name: str, scratch: Path, step: str) -> Converted:
     from nbgrader.coursedir import CourseDirectory
     from nbgrader.utils import capture_log
 
-    config = PyFileConfigLoader(CONFIG, path=str(root)).load_config()
+    config = read_config(root / CONFIG)
     folders = CourseDirectory(config=config, root=str(root), assignment_id=name)
     folders.db_url = f"sqlite:///{scratch}/gradebook.db"
     folders.release_directory = f"{scratch.name}/release"

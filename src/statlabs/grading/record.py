@@ -20,7 +20,7 @@ class Summary:
     unchanged: int = 0
     repaired: dict[str, list[Repair]] = field(default_factory=dict)
     held: dict[str, list[Problem]] = field(default_factory=dict)
-    moved: dict[str, tuple[float, float]] = field(default_factory=dict)  # automatic marks
+    moved: dict[str, tuple[float, float]] = field(default_factory=dict)  # totals
     unconfined: bool = False
 
     def note_hold(self, submission: Submission, result: Result) -> None:
@@ -47,12 +47,6 @@ def save(
         summary.graded += 1
         if result.repairs:
             summary.repaired[student] = result.repairs
-        if (
-            before
-            and before.questions
-            and abs(before.automatic_total - result.automatic_total) > 1e-9
-        ):
-            summary.moved[student] = before.automatic_total, result.automatic_total
     book.notes.write(name, student, result)
     book.commit()
 

@@ -28,13 +28,11 @@ def setting_run(journal: Journal, variable: str) -> Run | None:
 
 def _crashed_first(journal: Journal, run: Run, variable: str) -> bool:
     """Whether the run stopped before it had finished with the variable."""
-    mentions = re.compile(rf"\b{variable}\b")
-    works_on_it = [
-        s
-        for s in journal.parsed(run.source)
-        if binds(s, variable)
-        or (not isinstance(s, ast.Expr) and mentions.search(ast.unparse(s).partition(" = ")[0]))
-    ]
+    fills = re.compile(
+        rf"^\s*{variable}(\.(add|append|extend|insert|update)\(|\b.* [-+*/]?= )", re.M
+    )
+    statements = journal.parsed(run.source)
+    works_on_it = [s for s in statements if binds(s, variable) or fills.search(ast.unparse(s))]
     return not works_on_it or run.error_line <= (works_on_it[-1].end_lineno or 0)
 
 

@@ -95,10 +95,14 @@ class Mark:
     comment: str = ""
 
     @property
+    def so_far(self) -> float:
+        return ((self.auto if self.manual is None else self.manual) or 0) + (self.extra or 0)
+
+    @property
     def score(self) -> float | None:
         """None until somebody has settled it."""
-        base = self.auto if self.manual is None else self.manual
-        return None if base is None or self.needs_marking else base + (self.extra or 0)
+        is_open = self.needs_marking or (self.auto, self.manual) == (None, None)
+        return None if is_open else self.so_far
 
     @property
     def is_by_hand(self) -> bool:
@@ -116,6 +120,13 @@ class ShelvedMark:
     extra: float | None = None
     needs_marking: bool = True
     auto_share: float | None = None
+
+
+@dataclass
+class EarlierTotal:
+    """A student's total before a correction, kept until they are graded again."""
+
+    total: float
 
 
 @dataclass

@@ -59,7 +59,3 @@ class Result:
     digest: str = ""
     questions: dict[str, QuestionResult] = field(default_factory=dict)
     repairs: list[Repair] = field(default_factory=list)
-
-    @property
-    def automatic_total(self) -> float:
-        return sum(entry.score or 0 for entry in self.questions.values())

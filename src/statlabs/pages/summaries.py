@@ -22,7 +22,7 @@ def summary_lines(summary: Summary) -> Iterator[str]:
     for student, repairs in sorted(summary.repaired.items()):
         yield f"  repaired {student}: {' '.join(map(str, repairs))}"
     for student, (before, after) in sorted(summary.moved.items()):
-        yield f"  moved {student}: automatic marks {before:g} -> {after:g}"
+        yield f"  moved {student}: total {before:g} -> {after:g}"
     for student, problems in sorted(summary.held.items()):
         yield f"  HELD {student}: {'; '.join(map(str, problems))}"
     if summary.held:

@@ -8,6 +8,7 @@ from ..model.cells import Cell
 from ..model.decisions import Shelf, ShelvedMark
 from .database import nbgrader_api
 from .gradebook import Gradebook
+from .totals import noting_totals
 
 # With our configuration broken, stock autograding asks for this kernel and so runs nothing.
 NO_STOCK_KERNEL = json.dumps(
@@ -22,7 +23,9 @@ def define(book: Gradebook, assignment: str, cells: list[Cell]) -> None:
     notebook.kernelspec = NO_STOCK_KERNEL
     book.database.session.add(notebook)
     definition = _Definition(book, notebook, defaultdict(Shelf, book.notes.read(Shelf, assignment)))
-    definition.set_points([cell for cell in cells if cell.role.has_points])
+    with noting_totals(book, assignment):
+        definition.set_points([cell for cell in cells if cell.role.has_points])
+        book.database.session.flush()
     definition.set_comment_boxes({cell.id for cell in cells if cell.role.is_answered})
     for student, shelf in definition.shelves.items():
         book.notes.write(assignment, student, shelf)

@@ -3,7 +3,7 @@
 import json
 from collections.abc import Mapping
 
-from ..model.decisions import Decision, Excuse, Extension, History, Shelf
+from ..model.decisions import Decision, EarlierTotal, Excuse, Extension, History, Shelf
 from ..model.errors import Refusal
 from ..model.handin import HandIn, Receipt
 from ..model.people import Student
@@ -19,6 +19,7 @@ KINDS: dict[type, str] = {
     Decision: "decision",
     Extension: "extension",
     Shelf: "shelved",
+    EarlierTotal: "earlier-total",
     HandIn: "hand-in",
     Excuse: "excuse",
     History: "history",

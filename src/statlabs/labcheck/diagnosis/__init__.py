@@ -29,4 +29,4 @@ def diagnose(
     slip, suspect = search(attempt, twin, answer, names)
     if slip:
         return [slip]
-    return list(filter(None, [unused or outside, *patterns(question, answer), suspect]))
+    return list(filter(None, [*patterns(question, answer), unused or outside or suspect]))

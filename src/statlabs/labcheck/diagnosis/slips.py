@@ -109,6 +109,8 @@ class Slip:
 
 def quote(node: ast.AST) -> str:
     text = ast.unparse(node).partition("\n")[0]
+    if any(isinstance(part, ast.Slice) for part in getattr(node, "elts", [])):
+        text = f"[{text[1:-1]}]"
     return code(text if len(text) <= LONGEST_QUOTE else f"{text[: LONGEST_QUOTE - 1]}…")
 
 
@@ -268,7 +270,7 @@ class Slips:
             yield Slip(
                 _with(node, keywords=others), "setting", 2, (code(word.arg or "**"), code(name))
             )
-        for first in range(len(given) - 1):
+        for first in range(min(len(given), 2) - 1 if name == "plot" else len(given) - 1):
             swapped = [*given[:first], given[first + 1], given[first], *given[first + 2 :]]
             yield Slip(_with(node, args=swapped), "swapped", 2, (code(name),))
         if len(given) > 1:
