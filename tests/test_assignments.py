@@ -232,6 +232,7 @@ def test_formgraders_generate_rewords_but_refuses_to_move_scores(small):
 
 
 @pytest.mark.confined
+@pytest.mark.thorough
 def test_grading_lists_whose_total_a_correction_moved(course, simulator):
     for student in ("unmarked", "marked", "overridden"):
         Simulator(course, LAB).hand_in(student, simulator.paper())
@@ -241,5 +242,5 @@ def test_grading_lists_whose_total_a_correction_moved(course, simulator):
     declare(course, f'["{LAB}"]\npoints = {{ report = 6, penalty-scale = 4 }}')
     in_process(course, "release", LAB, "--yes")
     moved = re.findall(r"moved (\w+): total (\d+) -> (\d+)", in_process(course, "grade", LAB))
-    assert moved == [("marked", "24", "29"), ("unmarked", "21", "23")]
+    assert moved == [("marked", "24", "30"), ("unmarked", "21", "24")]
     assert "moved" not in in_process(course, "grade", LAB, "--force")

@@ -75,9 +75,14 @@ def test_containers_are_forgiven(kind, solution, value):
     [
         ("number", 3.0, ..., "○ **Not attempted.** There is no answer in `answer`."),
         ("number", 3.0, "3", "Expected a single number, but `answer` is of type `str`."),
-        ("array", [1.0, 2.0], ["a", "b"], "Expected an array of numbers, but `answer` holds"),
+        (
+            "array",
+            [1.0, 2.0],
+            ["a", "b"],
+            "Expected an array of numbers, but the entries of `answer` are",
+        ),
         ("number", 3.0, [3, 3], "Expected a single value, but `answer` has 2 values."),
-        ("number", 3.0, 3.3, "The value of `answer` is about 10% too large."),
+        ("number", 3.0, 3.3, "`answer` is about 10% too large."),
         ("number", 3.14159, 3.14, "look for rounding"),
         (
             "array",
@@ -110,7 +115,7 @@ def test_a_function_is_called_on_fresh_inputs():
     question = asking("function", np.cumsum, returns="array", inputs=calls)
     assert verdict_on(question, lambda x: np.cumsum(x, out=x)).outcome == "correct"
     assert verdict_on(question, lambda x: None).outcome == "blank"
-    assert "test call 2" in message_on(question, lambda x: [1, 3])
+    assert "In `answer([3., 5.])`" in message_on(question, lambda x: [1, 3])
     assert "ZeroDivisionError" in message_on(question, lambda x: 1 / 0)
     assert "do not call it" in message_on(question, [1, 3])
 

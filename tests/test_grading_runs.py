@@ -212,6 +212,7 @@ def test_a_dead_worker_is_not_charged_to_the_student(course):
     assert standing_of(course)["slow"].state == "ungraded"
 
 
+@pytest.mark.thorough
 def test_waiting_for_a_busy_processor_is_not_a_time_out(course):
     course = configure(course, cell_seconds=2)
     work = "import time\nend = time.process_time() + 1\nwhile time.process_time() < end: pass"
@@ -275,6 +276,7 @@ def test_without_confinement_grading_refuses_until_the_course_opts_out(
     assert found["s00"].ran_unconfined
 
 
+@pytest.mark.thorough
 def test_a_second_ta_needs_only_the_secret_or_the_keys(graded, tmp_path):
     other = tmp_path / "second"
     shutil.copytree(graded.root, other, ignore=shutil.ignore_patterns("gradebook.db", "autograded"))

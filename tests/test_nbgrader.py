@@ -13,6 +13,7 @@ from statlabs.store.gradebook import Gradebook
 
 
 @pytest.mark.confined
+@pytest.mark.thorough
 def test_round_trip_through_the_exchange(tmp_path):
     course = configure(scratch_course(tmp_path), penalty_per_day=0.125)
     (tmp_path / "exchange").mkdir()

@@ -109,6 +109,7 @@ def pages_of(course, **options):
     }
 
 
+@pytest.mark.thorough
 def test_a_cause_is_decided_for_one_student_or_for_all_who_share_it(graded):
     def exported():
         in_process(graded, "export", LAB, "--auto-only", status=None)

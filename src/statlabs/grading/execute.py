@@ -102,6 +102,9 @@ class Bench:
                 steps, limits, program.forgiving, executor.key.earlier_variables, list(diagnose)
             )
             run = executor.pool.run(job, executor.questions[draw], self.files)
+            if run.stopped and diagnose:  # its time and memory are ours, not the student's
+                diagnose = ()
+                continue
             seconds += max(run.seconds, LEAST_SECONDS_A_RUN)
             if run.stopped and seconds > limits.submission_seconds:
                 raise Held(Problem(Unusable.TOO_SLOW, (f"{limits.submission_seconds:g}",)))

@@ -29,4 +29,5 @@ def diagnose(
     slip, suspect = search(attempt, twin, answer, names)
     if slip:
         return [slip]
-    return list(filter(None, [*patterns(question, answer), unused or outside or suspect]))
+    found = [unused or outside, *patterns(question, answer), None if outside else suspect]
+    return list(filter(None, found))

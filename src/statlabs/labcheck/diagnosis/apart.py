@@ -24,13 +24,15 @@ def apart(seconds: float, work: Callable[[], Iterator[Cause]]) -> list[Cause]:
     """What the work yielded before it ended or its time ran out. Windows cannot fork."""
     if not hasattr(os, "fork"):
         return []
+    import psutil  # every Jupyter kernel comes with it
+
+    memory = psutil.Process().memory_info().vms  # a confined copy could not read its own
     reading, writing = os.pipe()
-    with warnings.catch_warnings(
-        action="ignore"
-    ):  # of threads; if one's lock is held, time runs out
+    # Python warns of threads. If one of them holds a lock, the copy's time just runs out.
+    with warnings.catch_warnings(action="ignore"):
         child = os.fork()
     if child == 0:
-        _in_the_copy(seconds, work, writing)
+        _in_the_copy(seconds, memory, work, writing)
     os.close(writing)
     try:
         with open(reading) as pipe:
@@ -39,12 +41,14 @@ def apart(seconds: float, work: Callable[[], Iterator[Cause]]) -> list[Cause]:
         os.waitpid(child, 0)
 
 
-def _in_the_copy(seconds: float, work: Callable[[], Iterator[Cause]], pipe: int) -> NoReturn:
+def _in_the_copy(
+    seconds: float, memory: int, work: Callable[[], Iterator[Cause]], pipe: int
+) -> NoReturn:
     try:
         signal.signal(signal.SIGALRM, signal.SIG_DFL)  # which ends it even inside a library
         signal.setitimer(signal.ITIMER_REAL, seconds)
         _silence()
-        _limit_memory()
+        _limit_memory(memory + EXTRA_MEMORY)
         sys.addaudithook(_refuse_changes)
         for cause in work():
             os.write(pipe, f"{dumps(cause)}\n".encode())
@@ -65,15 +69,13 @@ def _silence() -> None:
     plt.show = lambda *given, **more: plt.close("all")
 
 
-def _limit_memory() -> None:
+def _limit_memory(most: int) -> None:
     """A change such as n * n for n can ask for any amount."""
     import resource
 
-    import psutil  # every Jupyter kernel comes with it
-
-    if sys.platform == "linux":
-        most = psutil.Process().memory_info().vms + EXTRA_MEMORY
-        resource.setrlimit(resource.RLIMIT_AS, (most, resource.getrlimit(resource.RLIMIT_AS)[1]))
+    soft, hard = resource.getrlimit(resource.RLIMIT_AS)
+    if sys.platform == "linux" and (soft == resource.RLIM_INFINITY or most < soft):
+        resource.setrlimit(resource.RLIMIT_AS, (most, hard))
 
 
 def _refuse_changes(event: str, details: tuple[Any, ...]) -> None:
