@@ -215,6 +215,14 @@ removal_order += kept""",
             "no intercept",
         ),
         (
+            "03-subset-selection",
+            "bic-index",
+            """results, n = lab.given("bic-index")
+bic = n * np.log(results.RSS / n) + (results.index + 1) * np.log10(n)
+bic_columns = results.loc[bic.idxmin(), "predictors"]""",
+            "Line 2: `log10` is not the function",
+        ),
+        (
             "06-lasso",
             "first-fit",
             """Z, y, lam = lab.given("first-fit")

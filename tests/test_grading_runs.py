@@ -75,7 +75,7 @@ def graded(graded_once, tmp_path):
     return Course(shutil.copytree(graded_once.root, tmp_path / "course"))
 
 
-@pytest.mark.parametrize("kills", [4, pytest.param(20, marks=pytest.mark.thorough)])
+@pytest.mark.parametrize("kills", [1, pytest.param(20, marks=pytest.mark.thorough)])
 def test_killed_and_resumed_equals_an_unbroken_run(course, tmp_path, kills):
     enrol(course, 6)
     grade(course, [LAB])
@@ -237,6 +237,7 @@ def test_waiting_for_a_busy_processor_is_not_a_time_out(course):
     assert standing_of(course)["honest"].total == 21
 
 
+@pytest.mark.thorough
 def test_a_notebook_that_never_ends_is_held_and_can_be_settled(course):
     course = configure(course, cell_seconds=50, submission_seconds=4)
     hand_in_with(course, "forever", "while True: pass")

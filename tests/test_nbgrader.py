@@ -83,6 +83,7 @@ def test_validate_catches_typed_in_answers_that_the_checks_passed(released, simu
     assert "Traceback" not in said
 
 
+@pytest.mark.thorough
 def test_demo(tmp_path):
     said = run(tmp_path, "statlabs", "demo", "a demo")
     assert "exactly the marks planned" in said and "-m statlabs lab" in said

@@ -71,7 +71,7 @@ def test_checks_the_summary_and_validate_follow_the_notebook(page, handout):
     dialog.get_by_role("button", name="OK").click()
 
     menu(page, "Kernel", "Restart Kernel…")
-    dialog.get_by_role("button", name="Restart").click()
+    dialog.get_by_role("button", name="Confirm Kernel Restart").click()
     expect(page.locator(".jp-Notebook:visible")).to_contain_text("Coming back later?")
     execute(page, opening := cell_with(page, "from labcheck import Lab"))
     expect(opening.locator(".jp-InputPrompt")).to_have_text("[1]:")

@@ -162,13 +162,12 @@ class Verifier:
     def _add_variant(self, question: Question, reference: Answer, variant: Variant) -> None:
         what = f"{variant.kind} {variant.name!r} (cell {variant.cell})"
         answer = self._run(question, self.block.code_of(variant), what)
-        if variant.kind is not Way.MISTAKE and variant.ruled_out != bool(
-            getattr(answer, "ruled_out", [])
-        ):
+        is_ruled_out = bool(getattr(answer, "ruled_out", []))
+        if variant.credit and variant.ruled_out != is_ruled_out:
             fix = (
                 "calls nothing that is ruled out"
                 if variant.ruled_out
-                else "calls what `without` rules out. Add ruled_out=True"
+                else "calls what `without` rules out, so it would earn nothing"
             )
             raise self._fault(f"{what} {fix}.")
         verdict = judge(replace(question, without=[]), answer)

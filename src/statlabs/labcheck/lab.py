@@ -6,7 +6,7 @@ import sys
 import textwrap
 import warnings
 from collections import Counter
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
@@ -133,11 +133,22 @@ class Lab:
         except Exception:  # odd code must cost the student only the explanation
             return []
 
+    def _verdict(self, question: Question, answer: Answer, names: Any) -> Verdict:
+        verdict, journal = judge(question, answer), self._journal
+        doubtful = verdict.outcome is Outcome.MISTAKE and could_coincide(question, answer)
+        can_replay = not (self._execution or question.is_choice)
+        if doubtful and can_replay and journal and (twin := self._twin(question.id)):
+            from .diagnosis.chance import is_by_chance
+
+            if is_by_chance(verdict.mistake, question, twin, names, journal):
+                return judge(replace(question, mistakes=[]), answer)
+        return verdict
+
     def _message(self, question: Question, names: Any) -> str:
         """Judge the answer, note the outcome, and say it."""
         with warnings.catch_warnings(action="ignore" if self._execution else None):
             answer = take_answer(question, names.get(question.variable))
-        verdict, journal = judge(question, answer), self._journal
+        verdict, journal = self._verdict(question, answer, names), self._journal
         self._checked[question.id] = Checked(verdict.outcome, answer)
         if journal and (found := trouble(journal, question, answer, self._draw.names)):
             self._checked[question.id].outcome = (

@@ -195,7 +195,8 @@ class Slips:
         field, name = ("id", node.id) if isinstance(node, ast.Name) else ("attr", node.attr)
         for group in map(str.split, MIXED_UP.split(",")):
             for other in group if name in group and name not in self.variables else []:
-                yield Slip(_with(node, **{field: other}), "method", 2, (code(name),))
+                rank = 2 + (name in self.guide.words) - (other in self.guide.words)
+                yield Slip(_with(node, **{field: other}), "method", rank, (code(name),))
         if field == "attr" and name not in self.guide.words:
             for other in self.guide.words:
                 yield Slip(_with(node, attr=other), "method", 6, (code(name),))
