@@ -170,9 +170,15 @@ def test_one_slip_costs_only_its_own_question(lab):
     papers = {way: simulator.paper(way) for way in ("solution", "blank", "typed")}
     lessons = {}
     for question in built.instances["graded"].values():
+        # An answer that is also accepted may fall within the tolerance of the solution's.
+        same = [
+            k.name
+            for k in question.mistakes
+            if not compare(question, question.reference, k.answer) and k.credit == 1
+        ]
         for way in ["blank", *(known.name for known in question.mistakes)]:
             papers[student := f"student-{len(papers)}"] = simulator.paper(**{question.id: way})
-            lessons[student] = question.id, way
+            lessons[student] = question.id, "correct" if way in same else way
     for student, paper in papers.items():
         simulator.hand_in(student, paper)
     (summary,) = grade(course, [name], workers=1).summaries
