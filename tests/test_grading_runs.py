@@ -259,6 +259,7 @@ def test_confined_as_an_ordinary_user_too(course):
 
 
 @pytest.mark.parametrize("can_fork", [True, False])
+@pytest.mark.thorough
 def test_without_confinement_grading_refuses_until_the_course_opts_out(
     course, monkeypatch, can_fork
 ):

@@ -150,6 +150,7 @@ Participant 54;Sample Four;s4;5,00;24,00;-;-;
 
 
 @pytest.mark.confined
+@pytest.mark.thorough
 def test_a_term_on_moodle_with_versions_assigned_by_roster(course):
     course = configure(course, timezone="Asia/Taipei", penalty_per_day=0.25)
     statlabs(course, "release", LAB, "--version", "B", "--due", "2026-10-05")
