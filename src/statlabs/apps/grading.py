@@ -11,7 +11,6 @@ from ..model.standing import Standing
 from ..pages.marked import marked_notebook
 from ..pages.summaries import note_lines, review_lines, review_step, summary_lines
 from ..store.course import Course
-from ..store.totals import earlier_totals, moved_since
 from ..term.standing import changing, lapses, standings
 
 
@@ -44,11 +43,7 @@ def grade(
 ) -> GradingRun:
     gc.set_threshold(50_000)  # parsing makes many small objects, and each sweep is a long one
     with changing(course, assignments) as book:
-        batch = Batch(course, book, marked_notebook, workers, force, only)
-        before = {name: earlier_totals(book, name) for name in assignments}
-        for summary in (summaries := batch.grade(assignments)):
-            earlier = {s: total for s, total in before[summary.assignment].items() if only(s)}
-            summary.moved = moved_since(book, summary.assignment, earlier)
+        summaries = Batch(course, book, marked_notebook, workers, force, only).grade(assignments)
         found = [standing for name in assignments for standing in standings(course, book, name)]
     waiting = {(s.lab, s.student): s for s in found if s.reviews and only(s.student)}
     return GradingRun(summaries, list(waiting.values()), list(dict.fromkeys(lapses(found))))

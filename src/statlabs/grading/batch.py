@@ -19,6 +19,7 @@ from ..store.definition import define
 from ..store.gradebook import Gradebook
 from ..store.handins import Submission, Submissions
 from ..store.keys import load_key
+from ..store.totals import earlier_totals, moved_since
 from .grader import Graded, Grader, Presenter
 from .record import Summary, save
 
@@ -43,12 +44,8 @@ class Batch:
         return [self._grade(key) for key in keys]
 
     def _grade(self, key: Key) -> Summary:
-        course, book, name, summary = (
-            self.course,
-            self.book,
-            key.assignment,
-            Summary(key.assignment),
-        )
+        course, book, name = self.course, self.book, key.assignment
+        summary = Summary(name)
         students = list(filter(self.only, course.students_who_submitted(name)))
         with ExitStack() as stack:
 
@@ -60,6 +57,7 @@ class Batch:
             first_run = not any(course.folder("autograded", s, name).exists() for s in students)
             grader = start(len(students)) if students and (self.force or first_run) else None
             define(book, name, key.cells)
+            before = {s: total for s, total in earlier_totals(book, name).items() if self.only(s)}
             submissions, results = Submissions(course, book, key), book.notes.read(Result, name)
             if pending := self._pending(students, submissions, results, summary):
                 grader = grader or start(len(pending))
@@ -69,6 +67,7 @@ class Batch:
                 for graded in tqdm(finished, name, len(pending), leave=False, disable=None):
                     save(course, book, graded, results.get(graded.submission.student), summary)
             submissions.remember()
+        summary.moved = moved_since(book, name, before)
         return summary
 
     def _pending(

@@ -23,9 +23,11 @@ def define(book: Gradebook, assignment: str, cells: list[Cell]) -> None:
     notebook.kernelspec = NO_STOCK_KERNEL
     book.database.session.add(notebook)
     definition = _Definition(book, notebook, defaultdict(Shelf, book.notes.read(Shelf, assignment)))
-    with noting_totals(book, assignment):
-        definition.set_points([cell for cell in cells if cell.role.has_points])
-        book.database.session.flush()
+    graded = [cell for cell in cells if cell.role.has_points]
+    if {c.id: c.points for c in graded} != {r.name: r.max_score for r in notebook.grade_cells}:
+        with noting_totals(book, assignment):
+            definition.set_points(graded)
+            book.database.session.flush()
     definition.set_comment_boxes({cell.id for cell in cells if cell.role.is_answered})
     for student, shelf in definition.shelves.items():
         book.notes.write(assignment, student, shelf)
