@@ -1,20 +1,26 @@
 """Notes what a question's right answers have in them, for the checker's search for a slip."""
 
 import ast
-import contextlib
+import warnings
+from collections.abc import Iterator
 from typing import Any
 
+import matplotlib.pyplot as plt
+import numpy as np
+
 from ..labcheck.diagnosis.attempt import callee, loads
-from ..labcheck.diagnosis.steps import fingerprint, locals_of
-from ..labcheck.inputs import decode
-from ..labcheck.question import Guide, Kind, Question
-from ..model.names import names_in, statements
+from ..labcheck.diagnosis.steps import Steps, Values, fingerprint, fingerprints, packed
+from ..labcheck.diagnosis.trace import WATCH, Trace
+from ..labcheck.kinds import take_answer
+from ..labcheck.question import Guide, Question
+from ..model.names import statements
 
 LONGEST_STRING = 30  # longer ones are labels, or formulas that would give the solution away
+MOST_NUMBERS = 8_000  # kept in full for one question, smallest values first
 
 
-def guide_to(question: Question, routes: dict[str, dict[str, Any]], setup: dict[str, Any]) -> Guide:
-    """`routes` has the code of the solution and each alternative, with the variables it left."""
+def guide_to(question: Question, routes: list[str], setup: dict[str, Any]) -> Guide:
+    """`routes` is the code of the solution and each alternative; `setup` is all that they need."""
     guide = Guide(setup=sorted(name for name in setup if not name.startswith("_")))
     trees = [ast.Module(list(statements(code)), []) for code in routes]
     functions = [s for s in trees[0].body if getattr(s, "name", "") == question.variable]
@@ -34,10 +40,10 @@ def guide_to(question: Question, routes: dict[str, dict[str, Any]], setup: dict[
             if _ids(word) <= {*given, *setup} and "label" not in (word.arg or ""):
                 known = guide.settings.setdefault(callee(call), [])
                 known[:] = sorted({*known, ast.unparse(word)})
-    found = (_variables(question, code, names) for code, names in routes.items())
-    guide.steps = sorted(
-        set(filter(None, (fingerprint(value) for values in found for value in values)))
-    )
+    traced = {n: v for tree in trees for n, v in _traced(question, tree.body, setup).items()}
+    guide.steps = packed(sorted(set().union(*map(fingerprints, traced.values()))))
+    computed = [values for node, values in traced.items() if getattr(node, "id", "") not in given]
+    guide.values = list(map(packed, _worth_keeping(computed)))
     return guide
 
 
@@ -45,11 +51,28 @@ def _ids(node: ast.AST) -> set[str]:
     return {name.id for name in loads(node)}
 
 
-def _variables(question: Question, code: str, names: dict[str, Any]) -> list[object]:
-    if question.kind is not Kind.FUNCTION:
-        return [names.get(name) for name in names_in(code).binds]
-    with contextlib.suppress(Exception):
-        return list(
-            locals_of(names[question.variable], decode(question.inputs["calls"])[0]).values()
-        )
-    return []
+def _traced(
+    question: Question, code: list[ast.stmt], setup: dict[str, Any]
+) -> dict[ast.AST, Values]:
+    trace = Trace(code)
+    names = setup | {WATCH: trace}
+    with warnings.catch_warnings(action="ignore"):  # the verifying run has shown them
+        exec("\n".join(map(ast.unparse, trace.statements)), names)
+        take_answer(question, names[question.variable])
+    plt.close("all")
+    return trace.values
+
+
+def _worth_keeping(traced: list[Values]) -> Iterator[np.ndarray]:
+    kept: list[tuple[int, float, float]] = []
+    wholes = (values[0] if _is_constant(values) else np.concatenate(values) for values in traced)
+    for whole in sorted(wholes, key=len):
+        if sum(size for size, _, _ in kept) + whole.size > MOST_NUMBERS:
+            return
+        if not Steps(kept).has(whole):
+            kept.append(fingerprint(whole))
+            yield whole
+
+
+def _is_constant(values: Values) -> bool:
+    return all(np.array_equal(values[0], later) for later in values)

@@ -41,9 +41,6 @@ class Verifier:
     block: Block
     setup: dict[str, Any]  # what the setup cells above the question define, and nothing else
     rejected: list[str] = field(default_factory=list)
-    left_by: dict[str, Any] = field(
-        default_factory=dict
-    )  # each code's variables, on the latest draw
 
     def instances(self, seeds: dict[Draw, str], frozen: dict[Draw, Inputs]) -> dict[Draw, Question]:
         """The question on each draw. Inputs in `frozen` are kept; the rest are drawn."""
@@ -66,9 +63,7 @@ class Verifier:
                     v for v in self.block.variants if v.kind is Way.ALTERNATIVE and not v.ruled_out
                 ]
                 routes = [self.block.solution, *map(self.block.code_of, right)]
-                found[draw].guide = guide_to(
-                    found[draw], {r: self.left_by[r] for r in routes}, self.setup
-                )
+                found[draw].guide = guide_to(found[draw], routes, self.setup | {"lab": self.lab})
         return found
 
     @property
@@ -124,7 +119,6 @@ class Verifier:
         try:
             with warnings.catch_warnings(record=True, action="always") as caught:
                 exec(code, namespace)
-                self.left_by[code] = namespace
                 answer = take_answer(question, namespace.get(question.variable))
         except NameError as error:
             raise self._fault(

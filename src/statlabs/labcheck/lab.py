@@ -7,6 +7,7 @@ import textwrap
 import warnings
 from collections import Counter
 from dataclasses import dataclass, replace
+from functools import cache
 from pathlib import Path
 from typing import Any
 
@@ -41,8 +42,13 @@ class Checked:
 def show(markdown: str, **metadata: object) -> None:
     from IPython.display import display
 
-    text = {"text/markdown": markdown, "text/plain": markdown.replace("**", "")}
+    text = {"text/markdown": markdown, "text/plain": re.sub(r"(`[^`]*`)|\*\*", r"\1", markdown)}
     display(text, raw=True, metadata=metadata)
+
+
+@cache
+def _public_draw(instance: str) -> PublicDraw:
+    return read_public_draw(FOLDER / f"{instance}.json.gz")
 
 
 class Lab:
@@ -116,7 +122,7 @@ class Lab:
 
     def _twin(self, question_id: str) -> Question | None:
         """The question on the other public draw, where a chance agreement would not recur."""
-        questions = read_public_draw(FOLDER / "rehearsal.json.gz").questions
+        questions = _public_draw("rehearsal").questions
         return next((question for question in questions if question.id == question_id), None)
 
     def _causes(

@@ -41,10 +41,9 @@ class Guide:
     parameters: list[str] = field(default_factory=list)  # of a function
     needs: list[str] = field(default_factory=list)  # given values that every one of them uses
     setup: list[str] = field(default_factory=list)  # names that the lab's setup provides
-    steps: list[tuple[int, float, float]] = field(default_factory=list)  # their variables, in brief
-    words: list[str] = field(
-        default_factory=list
-    )  # functions and attributes, in alphabetical order
+    steps: str = ""  # the values that they pass through, in brief
+    values: list[str] = field(default_factory=list)  # the smaller of those, in full
+    words: list[str] = field(default_factory=list)  # functions and attributes
     numbers: list[int | float] = field(default_factory=list)
     strings: list[str] = field(default_factory=list)
     settings: dict[str, list[str]] = field(default_factory=dict)  # keywords, by function
@@ -68,7 +67,7 @@ class Question:
     mistakes: list[Mistake] = field(default_factory=list)
     public_answers: list[Answer] = field(default_factory=list)  # what typing in would give
     without: list[str] = field(default_factory=list)  # libraries that a function must not call
-    guide: Guide = field(default_factory=Guide)  # on the public draws only
+    guide: Guide = field(default_factory=Guide)  # on the practice draw only
 
     @property
     def value_kind(self) -> Kind:

@@ -34,6 +34,8 @@ def describe(
             lesson = say("verdict.ruled-out", some(question.without))
     if verdict.finding:
         lesson = _explain(question, verdict.finding, graded)
+        if not (causes or graded) and _is_close(verdict.finding):
+            lesson = say("check.close", lesson)
     if causes:
         lesson = " ".join(map(str, causes)) + f"\n\n{lesson}"
     return say("verdict.not-right" if graded else "verdict.not-yet", lesson).strip()
@@ -89,9 +91,12 @@ def _values(finding: Finding, subject: str, graded: bool) -> str:
     if graded:
         return f"{count}." if finding.of > 1 else say("check.value", subject)
     gaps = "; ".join(_gap(gap, subject) for gap in finding.worst)
-    text = f"{count}: {gaps}." if finding.of > 1 else f"{gaps}."
-    close = all(abs(g.given - g.expected) < 0.005 * abs(g.expected) for g in finding.worst)
-    return say("check.close", text) if close else text
+    return f"{count}: {gaps}." if finding.of > 1 else f"{gaps}."
+
+
+def _is_close(finding: Finding) -> bool:
+    near = [abs(gap.given - gap.expected) < 0.005 * abs(gap.expected) for gap in finding.worst]
+    return bool(near) and all(near)
 
 
 def _kind(question: Question, finding: Finding, subject: str, graded: bool) -> str:

@@ -11,6 +11,8 @@ from .patterns import patterns
 from .reading import early_return, outside_values, unused_values
 from .search import search
 
+ROUGH_PLACES = ("only-these", "only-first", "only-last", "heights")
+
 
 def diagnose(
     question: Question,
@@ -26,8 +28,12 @@ def diagnose(
         return [outside, unused]
     if stopped := early_return(attempt):
         return [stopped]
-    slip, suspect = search(attempt, twin, answer, names)
+    slip, place = search(attempt, twin, answer, names)
     if slip:
         return [slip]
-    found = [unused or outside, *patterns(question, answer), None if outside else suspect]
-    return list(filter(None, found))
+    if outside:
+        return [outside]
+    related = [c for c in patterns(question, answer) if not (place and c.code in ROUGH_PLACES)]
+    if place and place.code in {cause.code for cause in related}:
+        related = []
+    return list(filter(None, [unused, place, *related]))

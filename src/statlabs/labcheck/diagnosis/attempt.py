@@ -50,6 +50,12 @@ def loads(node: ast.AST) -> list[ast.Name]:
     return [n for n in ast.walk(node) if isinstance(n, ast.Name) and isinstance(n.ctx, ast.Load)]
 
 
+def only_labels(node: ast.AST) -> bool:
+    text = ast.unparse(node) if isinstance(node, ast.Expr) else ""
+    labels = ("xlabel", "ylabel", "title(", "legend(", "print(")
+    return any(word in text for word in labels) and "plot" not in text
+
+
 def _matters(statement: ast.stmt) -> bool:
     if not isinstance(statement, ast.Expr):
         return True

@@ -38,8 +38,7 @@ def patterns(question: Question, answer: Answer) -> list[Cause]:
     if not (reference and finding) or reference.form != answer.form:
         return []
     at = max(finding.call - 1, 0)
-    given = decode(question.inputs["calls"][at] if finding.call else list(question.inputs.values()))
-    sizes = {len(value) for value in given if np.ndim(value) in (1, 2)}
+    sizes = sizes_in(question, at)
     with np.errstate(all="ignore"):
         match parts_of(reference)[at], parts_of(answer)[at]:
             case Numbers() as right, Numbers() as theirs:
@@ -49,6 +48,12 @@ def patterns(question: Question, answer: Answer) -> list[Cause]:
             case Plot() as right_plot, Plot() as their_plot:
                 return list(_in_plots(right_plot, their_plot, sizes))
     return []
+
+
+def sizes_in(question: Question, call: int = 0) -> set[int]:
+    calls = question.inputs.get("calls")
+    given = decode(calls[call] if calls else list(question.inputs.values()))
+    return {len(value) for value in given if np.ndim(value) in (1, 2)}
 
 
 def _close(one: Any, other: Any) -> bool:

@@ -2,7 +2,9 @@
 
 import ast
 import copy
+import re
 import time
+from dataclasses import replace
 from functools import lru_cache
 from types import CodeType
 from typing import Any
@@ -10,10 +12,17 @@ from typing import Any
 import numpy as np
 
 from ..answer import Answer
+from ..finding import Difference
 from ..inputs import decode
 from ..kinds import take_answer
-from ..question import Question
+from ..question import Kind, Question
+from ..verdict import judge
 from .attempt import Attempt, loads, stored_by
+from .flow import Flow
+from .steps import Values
+from .trace import WATCH, Trace
+
+DRAWS = re.compile(r"plt\.|plot|sns\.|Figure")
 
 
 class _QuietLab:
@@ -48,13 +57,20 @@ class Replay:
     """`names` is the notebook's own namespace, which the student's helpers look into."""
 
     def __init__(self, attempt: Attempt, names: dict[str, Any]) -> None:
-        self.names, self.lab = names, names.get("lab")
+        self.question, self.names, self.lab = attempt.question, names, names.get("lab")
+        self.trace = Trace(attempt.statements)
+        self.watched = [ast.unparse(statement) for statement in self.trace.statements]
         self.modules = [ast.Module([statement], []) for statement in attempt.statements]
         self.touched = {name.id for module in self.modules for name in loads(module)}
         own = stored_by(*(s for s in attempt.statements if not isinstance(s, ast.FunctionDef)))
         self.touched |= own
         self.start = {name: value for name, value in names.items() if name not in own}
-        self.start |= {"_np": np, "input": None}  # a kernel's own `input` would wait for a key
+        # A kernel's own `input` would wait for a key.
+        self.start |= {"_np": np, WATCH: self.trace, "input": None}
+        # A figure is drawn on, so it cannot be taken up from a later statement.
+        draws = [bool(DRAWS.search(ast.unparse(module))) for module in self.modules]
+        is_drawn = self.question.kind is Kind.FIGURE and any(draws)
+        self.last_start = draws.index(True) if is_drawn else len(draws)
         self.before: list[dict[str, Any]] = []  # the variables before each statement
         self.seconds: list[float] = []
 
@@ -67,20 +83,22 @@ class Replay:
         containers = {n: names[n] for n in self.touched & names.keys() if _is_container(names[n])}
         return names | {name: copy.copy(value) for name, value in containers.items()}
 
-    def answer(self, question: Question, first: int = 0) -> Answer | None:
+    def answer(self, question: Question, first: int = 0, watched: bool = False) -> Answer | None:
         """What the code gives as it stands, from statement `first` on. None if it fails."""
         import matplotlib.pyplot as plt
 
-        recording = not self.before
+        recording, first = not self.before, min(first, self.last_start)
         fresh = {"lab": _QuietLab(question, self.lab)}
         self._restore(self.before[first] if first else self.start | _given(question) | fresh)
         try:
-            for module in self.modules[first:]:
+            for number, module in enumerate(self.modules[first:], start=first):
                 if recording:
                     self.before.append(self._copied(self.names))
                 started = time.perf_counter()
                 # Through text, as a changed node has no place in the source, and may appear twice.
-                exec(_compiled(ast.unparse(module)), self.names)
+                exec(
+                    _compiled(self.watched[number] if watched else ast.unparse(module)), self.names
+                )
                 if recording:
                     self.seconds.append(time.perf_counter() - started)
             return take_answer(question, self.names.get(question.variable))
@@ -88,6 +106,31 @@ class Replay:
             return None
         finally:
             plt.close("all")
+            self.trace.recording = False
+
+    def is_right(self, question: Question, first: int = 0, watched: bool = False) -> bool:
+        if (answer := self.answer(question, first, watched)) is None:
+            return False
+        verdict = judge(question, answer)
+        return verdict.credit == 1 or bool(
+            verdict.finding and verdict.finding.difference is Difference.AXES
+        )
+
+    def values_if_mended(
+        self, node: ast.AST, supply: np.ndarray, flow: Flow
+    ) -> dict[ast.AST, Values] | None:
+        """Each expression's values, if the answer is right with `supply` in the node's place."""
+        trace, question = self.trace, replace(self.question, without=[])
+        try:
+            trace.replace(node, supply)
+            if not self.is_right(question, flow.line_of[node].statement, watched=True):
+                return None
+            trace.replace(node, supply)
+            trace.recording, trace.values = True, {}
+            self.answer(question, watched=True)
+            return trace.values
+        finally:
+            trace.replace(None, supply)
 
 
 def _is_container(value: Any) -> bool:

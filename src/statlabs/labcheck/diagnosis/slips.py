@@ -1,6 +1,7 @@
 """Small changes that undo common slips. Each has a cause, and a rank: the lowest goes first."""
 
 import ast
+import difflib
 from collections.abc import Iterator
 from dataclasses import dataclass
 from itertools import islice, permutations
@@ -58,6 +59,7 @@ USUAL_SETTINGS = {
     "lowess": ["it=0", "return_sorted=False"],
     "array zeros_like full": ["dtype=float"],
 }
+DISTRIBUTIONS = "pdf logpdf cdf sf ppf laplace norm"  # the argument after the value is a location
 # What may have been left undone to a value `_`, with its cause and rank.
 FORGOTTEN = [
     ("_ + 1", "one-short", 4),
@@ -133,6 +135,10 @@ class Slips:
     numbers: list[str]  # those among them that hold one number, and expressions for sizes
     outside: set[str]
     strings: set[str]
+    arrays: list[str]  # the variables that hold several numbers
+    fits: list[str]  # those that hold a model or a transformer
+    converters: list[str]  # functions of one value that the code applies somewhere
+    read: set[str]
 
     def at(self, node: ast.AST, parent: ast.AST) -> Iterator[Slip]:
         is_called = getattr(parent, "func", None) is node
@@ -140,6 +146,9 @@ class Slips:
         match node:
             case ast.Name() | ast.Attribute() if not is_stored:
                 yield from self._other_name(node, is_called)
+            case ast.Name(name) if name not in self.read and isinstance(parent, ast.Assign):
+                for meant in difflib.get_close_matches(name, sorted(self.read), cutoff=0.5):
+                    yield Slip(ast.Name(meant), "misspelt", 0)
             case ast.Constant():
                 yield from self._constant(node)
             case ast.Call():
@@ -190,6 +199,13 @@ class Slips:
         for number in self.numbers:
             for template in (f"_ * {number}", f"_ / {number}"):
                 yield Slip(_expression(template, _=node), "factor", 5 + later)
+        for other in self.arrays if whole else []:
+            for operator in "+-*/":
+                mended = _expression(f"_ {operator} {other}", _=node)
+                yield Slip(mended, "left-out", 6, (quote(node), code(other)))
+        for function in self.converters if isinstance(node, ast.Name) else []:
+            mended = _expression(f"{function}(_)", _=node)
+            yield Slip(mended, "not-converted", 4, (quote(node), code(function)))
 
     def _other_name(self, node: ast.Name | ast.Attribute, is_called: bool) -> Iterator[Slip]:
         field, name = ("id", node.id) if isinstance(node, ast.Name) else ("attr", node.attr)
@@ -276,9 +292,16 @@ class Slips:
             yield Slip(_with(node, args=swapped), "swapped", 2, (code(name),))
         if len(given) > 1:
             yield Slip(_with(node, args=given[:-1]), "setting", 5, (quote(given[-1]), code(name)))
-        if len(given) > 1 and name in ("pdf", "logpdf", "cdf", "sf", "ppf"):
+        if given and name in DISTRIBUTIONS.split():
             scaled = _with(node, args=given[:-1], keywords=[ast.keyword("scale", given[-1])])
             yield Slip(scaled, "positional", 1, (quote(given[-1]), code(name)))
+        if name == "fit_transform":
+            for fit in self.fits:
+                applied = _with(node, func=_expression(f"{fit}.transform"))
+                yield Slip(applied, "refitted", 1, (quote(node.func),))
+        if len(given) == 1 and isinstance(inner := given[0], ast.Call) and len(inner.args) == 1:
+            turned = _with(inner, args=[_with(node, args=inner.args)])
+            yield Slip(turned, "nesting", 3, (code(name), code(callee(inner))))
         if name == "predict":
             probability = _with(node, func=_with(node.func, attr="predict_proba"))
             yield Slip(_expression("_[:, 1]", _=probability), "method", 2, (code(name),))
@@ -288,11 +311,11 @@ class Slips:
         if name == "range" and len(given) == 2:
             yield Slip(_expression("range(a + 1, b + 1)", a=given[0], b=given[1]), "range", 4)
             yield Slip(_expression("range(a - 1, b - 1)", a=given[0], b=given[1]), "range", 4)
-        for inner in [
+        for part in [
             *given[:1],
             *([node.func.value] if isinstance(node.func, ast.Attribute) else []),
         ]:
-            yield Slip(inner, "needless-call", 3, (code(name),))
+            yield Slip(part, "needless-call", 3, (code(name),))
         if len(given) == 1 and isinstance(inside := given[0], ast.BinOp):  # f(a + b), for f(a) + b
             yield Slip(_with(inside, left=_with(node, args=[inside.left])), "brackets", 4)
 
@@ -300,6 +323,11 @@ class Slips:
         if not isinstance(node, ast.FunctionDef | ast.Return | ast.Import | ast.ImportFrom):
             yield Slip([ast.Pass()], "needless-line", 5)
         match node:
+            case ast.Assign([ast.Tuple([_, _])], ast.Tuple([ast.Constant(), ast.Constant()])):
+                for table in self.arrays:
+                    details = quote(node.value), quote(node)
+                    shape: Any = _with(node, value=_expression(f"{table}.shape"), lineno=0)
+                    yield Slip([shape], "typed-constant", 1, details)
             case ast.Assign([ast.Name() | ast.Subscript() as target], value):
                 for operator in (ast.Add(), ast.BitOr()):
                     yield Slip(

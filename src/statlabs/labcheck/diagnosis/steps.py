@@ -1,52 +1,70 @@
-"""Tells which of a student's variables hold a value that a working solution has too."""
+"""The values that working solutions pass through, and whether a student's value is among them."""
 
-import math
-import sys
-import types
-from collections.abc import Callable
+import base64
+import numbers
+import zlib
+from collections.abc import Iterable
 from typing import Any
 
 import numpy as np
+import pandas as pd
 
-Fingerprint = tuple[int, float, float]
 LARGEST = 200_000
+FIRST_PASSES = 12  # of a loop, these are known one by one, as well as all together
+FITTED = ("coef_", "params", "components_", "best_score_")
+CONTAINERS = (np.ndarray, pd.Series, pd.DataFrame, pd.Index, list, tuple, range)
+
+# What an expression gave each time that it ran, as flat arrays.
+Values = list[np.ndarray]
 
 
-def fingerprint(value: Any) -> Fingerprint | None:
-    """Enough to recognise an array or a fit, and too little to rebuild it."""
-    for part in ("coef_", "params", "components_", "best_score_"):
-        value = getattr(value, part, value) if not isinstance(value, type) else value
+def is_data(value: Any) -> bool:
+    return isinstance(value, (numbers.Real, np.bool_, *CONTAINERS))
+
+
+def flat(value: Any) -> np.ndarray | None:
+    """The numbers in an array, a fit or a list of names."""
     try:
-        numbers = np.asarray(value, dtype=float).ravel()
+        if isinstance(value, dict):
+            value = list(value.values())
+        elif not is_data(value):
+            value = next(getattr(value, part) for part in FITTED if hasattr(value, part))
+        if isinstance(value, list) and value and all(isinstance(item, str) for item in value):
+            value = [zlib.crc32(item.encode()) % 10_000 for item in value]
+        small = (len(value) if isinstance(value, range) else getattr(value, "size", 1)) <= LARGEST
+        found = np.array(value, dtype=float).ravel() if small else None
     except Exception:  # any object may arrive here
         return None
-    if not (0 < numbers.size <= LARGEST and np.isfinite(numbers).all() and numbers.any()):
-        return None
-    weights = 2 + np.sin(np.arange(numbers.size))
-    return numbers.size, float(f"{numbers @ weights:.7g}"), float(f"{np.abs(numbers).sum():.7g}")
+    return found if found is not None and found.size else None
 
 
-def is_among(found: Fingerprint | None, steps: list[Fingerprint]) -> bool:
-    return found is not None and any(
-        found[0] == size
-        and math.isclose(found[2], length, rel_tol=1e-5)
-        and abs(found[1] - weighted) <= 1e-5 * length
-        for size, weighted, length in steps
-    )
+def fingerprint(values: np.ndarray) -> tuple[int, float, float]:
+    """Enough to recognise an array."""
+    finite = np.nan_to_num(values, posinf=0, neginf=0)
+    return values.size, finite @ (2 + np.sin(np.arange(values.size))), np.abs(finite).sum()
 
 
-def locals_of(function: Callable[..., object], arguments: tuple[object, ...]) -> dict[str, Any]:
-    """A function's variables as it returns."""
-    found: dict[str, Any] = {}
+def fingerprints(values: Values) -> set[tuple[int, float, float]]:
+    return set(map(fingerprint, [np.concatenate(values), *values[:FIRST_PASSES]]))
 
-    def watch(frame: types.FrameType, event: str, value: object) -> None:
-        if event == "return" and frame.f_code is getattr(function, "__code__", None):
-            found.update(frame.f_locals)
 
-    before = sys.getprofile()
-    sys.setprofile(watch)
-    try:
-        function(*arguments)
-    finally:
-        sys.setprofile(before)
-    return found
+def packed(values: Iterable[Any]) -> str:
+    with np.errstate(over="ignore"):
+        return base64.b64encode(np.array(values, dtype="<f4").tobytes()).decode()
+
+
+def unpacked(text: str) -> np.ndarray:
+    return np.frombuffer(base64.b64decode(text), "<f4").astype(float)
+
+
+class Steps:
+    def __init__(self, known: Iterable[Any]) -> None:
+        self.size, self.weighted, self.length = np.reshape(list(known), (-1, 3)).T
+
+    def has(self, values: np.ndarray) -> bool:
+        size, weighted, length = fingerprint(values)
+        apart = np.maximum(abs(self.weighted - weighted), abs(self.length - length))
+        return bool(((self.size == size) & (apart <= 1e-5 * length)).any())
+
+    def has_all(self, values: Values) -> bool:
+        return all(map(self.has, values[:FIRST_PASSES])) or self.has(np.concatenate(values))
