@@ -60,6 +60,7 @@ class Declared:
     variable: str
     minutes: float
     level: Level
+    reasons: dict[str, str]  # a concept question's explanations, by letter
 
 
 @dataclass
@@ -194,7 +195,8 @@ def _read_declaration(lab: str, cell: MasterCell) -> Declared:
         raise cell_fault(lab, cell, "after the id, name the answer's variable in plain quotes.")
     if not isinstance(minutes, int | float) or level not in list(Level):
         raise cell_fault(lab, cell, 'minutes is a plain number, and level "core" or "advanced".')
-    return Declared(call, name, variable, minutes, Level(level))
+    reasons = {word: " ".join(str(literal(word)).split()) for word in given if len(word) == 1}
+    return Declared(call, name, variable, minutes, Level(level), reasons)
 
 
 def _read_variant(lab: str, cell: MasterCell) -> Variant:

@@ -11,7 +11,7 @@ from ..store.assignments import table_fault
 from ..store.course import Course, meant_by
 from .blocks import Block
 from .master import Master, read_master
-from .options import letters_in, relettered_code, shuffled_letters
+from .options import kept_letters, letters_in, options_in, relettered_code, shuffled_letters
 
 
 @dataclass
@@ -140,8 +140,10 @@ def _give_ids(picks: list[Pick], earlier: Key | None) -> None:
 def _letters(pick: Pick, name: str, earlier: Key | None, shuffle: bool) -> str:
     listed = letters_in(pick.block.prompt.source)
     if earlier and pick.id in earlier.questions:
-        kept = earlier.letters.get(pick.id, "")
-        return "".join(dict.fromkeys([*filter(listed.__contains__, kept), *listed]))
+        prompt = next(cell.source for cell in earlier.cells if cell.id == f"{pick.id}-prompt")
+        shown = options_in(prompt, earlier.questions[pick.id].options)
+        now = options_in(pick.block.prompt.source, pick.block.declared.reasons)
+        return kept_letters(shown, now, earlier.letters.get(pick.id, ""))
     seed = f"{name}/{pick.origin}"
     return (
         shuffled_letters(pick.block.prompt.source, pick.block.declaration.source, seed)

@@ -29,6 +29,34 @@ def shuffled_letters(prompt: str, declaration: str, seed: str) -> str:
     return "".join(letters)
 
 
+def options_in(prompt: str, reasons: dict[str, str]) -> dict[str, tuple[str, str]]:
+    """Each letter's text and explanation."""
+    return {
+        option[2]: (option[3], reasons.get(option[2], "")) for option in OPTION.finditer(prompt)
+    }
+
+
+def kept_letters(
+    shown: dict[str, tuple[str, str]], now: dict[str, tuple[str, str]], order: str
+) -> str:
+    """The master's letters, in the order that leaves each option where a class has it.
+
+    An option is known by its text or else its explanation. Failing both, `order` says what it was.
+    """
+    was = dict(zip(shown, order or shown, strict=False))
+    found: dict[str, str] = {}
+    for part in (0, 1):
+        by_words = {words[part]: letter for letter, words in now.items() if words[part]}
+        for place, words in shown.items():
+            if (letter := by_words.get(words[part])) and letter not in found.values():
+                found.setdefault(place, letter)
+    for place, letter in was.items():
+        if letter in now and letter not in found.values():
+            found.setdefault(place, letter)
+    others = iter([letter for letter in now if letter not in found.values()])
+    return "".join([*(found.get(place) or next(others, "") for place in shown), *others])
+
+
 def _new_letters(order: str) -> dict[str, str]:
     return dict(zip(order, sorted(order), strict=True))
 

@@ -18,7 +18,7 @@ from .compose import Composition, compose
 from .handout import PUBLIC_FILES, blank_notebook, data_files, handout_files
 from .key import new_key, remember
 from .layout import student_cells
-from .options import OPTION, letters_in
+from .options import kept_letters, options_in
 from .ordinary import convert, ordinary_key
 from .spans import questions_named
 from .trial import try_handout
@@ -136,11 +136,9 @@ def _keep_shipped_letters(course: Course, composition: Composition) -> None:
     """Such a handout's letters stay too."""
     shipped = _shipped_cells(course, composition.name)
     for pick in composition.picks:
-        ours = {option[3]: option[2] for option in OPTION.finditer(pick.block.prompt.source)}
-        theirs = OPTION.finditer(shipped.get(f"{pick.id}-prompt", ""))
-        order = "".join(ours.get(option[3], "?") for option in theirs)
-        if order and sorted(order) == sorted(letters_in(pick.block.prompt.source)):
-            pick.letters = order
+        if shown := options_in(shipped.get(f"{pick.id}-prompt", ""), {}):
+            now = options_in(pick.block.prompt.source, {})
+            pick.letters = kept_letters(shown, now, pick.letters)
 
 
 def _current_files(
