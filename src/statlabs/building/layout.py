@@ -4,6 +4,7 @@ import re
 from dataclasses import replace
 from itertools import count
 
+from ..model.assignment import Level
 from ..model.cells import Cell, Role
 from ..model.text import counted
 from .blocks import SOLUTION, MasterCell, cell_fault
@@ -86,7 +87,8 @@ def _question_cell(composition: Composition, pick: Pick, cell: MasterCell) -> li
         present = [other.block.id for other in composition.picks]
         body = prose_for(cell.source, present, bool(composition.lab)).partition("\n")[2]
         body, pictures = pick.master.with_pictures(cell, reordered_prompt(body, pick.letters))
-        text = f"### {pick.title} ({counted(pick.points, 'point')})\n{body}"
+        level = ", advanced" if composition.lab and block.declared.level is Level.ADVANCED else ""
+        text = f"### {pick.title} ({counted(pick.points, 'point')}{level})\n{body}"
         return [Cell(f"{name}-prompt", text, cell.role, name, attachments=pictures)]
     if cell.role is Role.ANSWER:
         return [
