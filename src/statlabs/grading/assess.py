@@ -182,14 +182,23 @@ def _reorderings(trial: Trial, key: Key) -> Iterator[tuple[str, Program]]:
 def try_on_practice(paper: Assessment) -> None:
     """Learn what the student's own checks said, with their diagnosis, which can quote no secret."""
     trials: dict[Program, Trial] = {}
-    unexplained = [
-        a.question.id for a in paper.doubtful() if a.verdict.outcome is not Outcome.MISTAKE
-    ]
+    unexplained = [attempt.question.id for attempt in paper.doubtful()]
     for attempt in paper.doubtful():
         program = attempt.trial.program
         if program not in trials:
             trials[program] = paper.bench.run(program, Draw.PRACTICE, unexplained)
         attempt.practice = trials[program]
+        if _is_a_mistake_by_chance(attempt, paper.key):
+            attempt.verdict = judge(replace(attempt.question, mistakes=[]), attempt.answer)
+
+
+def _is_a_mistake_by_chance(attempt: Attempt, key: Key) -> bool:
+    """Code that makes a known mistake makes it on every draw. Credit for one is not taken back."""
+    verdict = attempt.verdict
+    if verdict.outcome is not Outcome.MISTAKE or verdict.credit or not attempt.practice:
+        return False
+    public = _judged(key.on(Draw.PRACTICE)[attempt.question.id], attempt.practice)
+    return public.is_answered and public.verdict.mistake != verdict.mistake
 
 
 def _practice_credit(attempt: Attempt, key: Key) -> float:

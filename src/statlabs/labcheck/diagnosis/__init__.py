@@ -11,7 +11,8 @@ from .patterns import patterns
 from .reading import early_return, outside_values, unused_values
 from .search import search
 
-ROUGH_PLACES = ("only-these", "only-first", "only-last", "heights")
+# These only narrow the fault down, so they give way to a cause that says more.
+ROUGH = ("parts-twice", "wrong-already", "only-these", "only-first", "only-last", "heights")
 
 
 def diagnose(
@@ -25,7 +26,7 @@ def diagnose(
     attempt = attempt_at(question, journal)
     outside, unused = outside_values(attempt, names), unused_values(attempt)
     if outside and unused:
-        return [outside, unused]
+        return [outside, *unused]
     if stopped := early_return(attempt):
         return [stopped]
     slip, place = search(attempt, twin, answer, names)
@@ -33,7 +34,9 @@ def diagnose(
         return [slip]
     if outside:
         return [outside]
-    related = [c for c in patterns(question, answer) if not (place and c.code in ROUGH_PLACES)]
-    if place and place.code in {cause.code for cause in related}:
-        related = []
-    return list(filter(None, [unused, place, *related]))
+    related = patterns(question, answer)
+    if place and place.code in ROUGH and any(c.code not in ROUGH for c in [*related, *unused]):
+        place = None
+    if place:
+        related = [cause for cause in related if cause.code not in (*ROUGH, place.code)]
+    return [*unused, *filter(None, [place]), *related]

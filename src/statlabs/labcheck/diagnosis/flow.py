@@ -1,6 +1,7 @@
 """Which lines of an attempt feed which."""
 
 import ast
+import re
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
 
@@ -8,6 +9,7 @@ from ..question import Kind
 from .attempt import Attempt, callee, only_labels
 
 PACKS = ("DataFrame", "Series", "T", "append", "array", "asarray", "dict", "float", "list")
+STARTS_EMPTY = re.compile(r"[][(){}, ]+|(set|list|dict)\(\)|plt\.(subplots|figure|gca)\(.*")
 EXITS = (ast.Break, ast.Continue, ast.Return)
 
 
@@ -23,6 +25,10 @@ class Line:
 
     def nodes(self) -> Iterator[ast.AST]:
         return (node for part in self.parts for node in ast.walk(part))
+
+    @property
+    def is_a_head(self) -> bool:
+        return hasattr(self.node, "body")
 
 
 def only_packs(code: ast.AST) -> bool:
@@ -45,6 +51,7 @@ class Flow:
             for number, statement in enumerate(attempt.statements)
             if ".given(" not in ast.unparse(statement)
             for line in _lines(statement, number, "", [])
+            if not STARTS_EMPTY.fullmatch(", ".join(map(ast.unparse, line.parts)))
         ]
         self.line_of = {node: line for line in self.lines for node in line.nodes()}
         draws = attempt.question.kind is Kind.FIGURE
@@ -59,7 +66,7 @@ class Flow:
     ) -> set[ast.AST]:
         """The expressions that these are made from, as far back as one where it `stops`.
 
-        With `upwards`, only what surely feeds them: no line further down, nor what a head reads.
+        With `upwards`, only what surely feeds them: no line further down, and no head.
         """
         found, waiting = set[ast.AST](), list(start)
         while waiting:
@@ -67,10 +74,14 @@ class Flow:
                 continue
             found.add(node)
             line = self.line_of[node]
-            feeding = list(line.under)
-            if isinstance(node, ast.Name) and not (upwards and hasattr(line.node, "body")):
+            feeding = [] if upwards else list(line.under)
+            if isinstance(node, ast.Name):
                 others = self.lines[: self.lines.index(line)] if upwards else self.lines
-                feeding += [other for other in others if node.id in other.sets]
+                feeding += [
+                    other
+                    for other in others
+                    if node.id in other.sets and not (upwards and other.is_a_head)
+                ]
             waiting += [part for other in feeding for part in other.parts]
             # A context or an operator is one object, shared by every line.
             waiting += [n for n in ast.iter_child_nodes(node) if n._fields]

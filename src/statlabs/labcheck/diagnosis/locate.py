@@ -18,9 +18,10 @@ from .flow import Flow, Line, only_packs
 from .patterns import relation, sizes_in
 from .replay import Replay
 from .slips import quote
-from .steps import Steps, Values, fingerprint, fingerprints, unpacked
+from .steps import Steps, Values, fingerprint, fingerprints, is_telling, unpacked
 
 SECONDS = 0.45
+FEW = 4  # the entries of so short an array may be separate values in other code
 COLLECTIONS = (ast.List, ast.Tuple, ast.Dict)
 
 
@@ -28,34 +29,57 @@ class Locator:
     def __init__(self, question: Question, flow: Flow, replay: Replay) -> None:
         self.question, self.flow, self.replay = question, flow, replay
         sizes = [fingerprint(np.array([float(size)])) for size in sizes_in(question)]
-        self.steps = Steps([*unpacked(question.guide.steps), *np.ravel(sizes)])
+        self.known = list(map(unpacked, question.guide.values))
+        self.steps = Steps([*unpacked(question.guide.steps), *np.ravel(sizes)], self.known)
         self.values = replay.trace.values  # of the code as it stands
         self.right = self._agreeing(self.values)
         self.wrong: list[ast.AST] = [part for line in flow.ends for part in line.parts]
-        self.suspects = self._suspects(self.values)
+        self.suspects, self.edge = self._suspects(self.values), self._edge()
+        self.users, self.proven = set[ast.AST](), set[ast.AST]()
 
     def _agreeing(self, values: dict[ast.AST, Values]) -> set[ast.AST]:
-        return {node for node, found in values.items() if self.steps.has_all(found)}
+        steps = self.steps
+        return {
+            n for n, found in values.items() if steps.has_each(found) or steps.has_together(found)
+        }
 
     def _suspects(self, values: dict[ast.AST, Values]) -> set[ast.AST]:
         """What the wrong values are made from, apart from what is seen to be right."""
-        right, wrong = self._agreeing(values) - set(self.wrong), set(self.wrong)
-        made_from = self.flow.behind(self.wrong, right.__contains__)
-        # Whole numbers can agree though what they came from is wrong. Other values vouch for it.
-        telling = [n for n in right if (values[n][-1] != values[n][-1].round()).any()]
+        flow, wrong = self.flow, set(self.wrong)
+        right = self._agreeing(values) - wrong
+        telling = [node for node in right if is_telling(values[node][-1])]
         passed_on = {name.id for node in wrong if only_packs(node) for name in loads(node)}
-        vouched = self.flow.behind(
-            telling, lambda n: n in wrong or getattr(n, "id", "") in passed_on, upwards=True
-        )
+
+        def stops(node: ast.AST) -> bool:
+            is_one_entry = isinstance(getattr(getattr(node, "slice", None), "value", 0), str)
+            return node in wrong or is_one_entry or getattr(node, "id", "") in passed_on
+
+        vouched = flow.behind(telling, stops, upwards=True)
+        # Each pass of a loop can be right, and yet one be missing.
+        whole = [n for n in telling if n in flow.line_of and self.steps.has_together(values[n])]
+        heads = [head for node in whole for head in flow.line_of[node].under]
+        vouched.update(node for head in heads for node in head.nodes())
         return {
             node
-            for node in made_from
-            if node not in vouched or _has_separate_entries(self.flow.line_of[node])
+            for node in flow.behind(self.wrong, right.__contains__)
+            if node not in vouched or _has_separate_entries(flow.line_of[node])
         }
 
     def _lines(self, nodes: set[ast.AST]) -> list[Line]:
         lines = [line for line in self.flow.lines if not nodes.isdisjoint(line.nodes())]
         return [line for line in lines if not only_packs(line.node)] or lines
+
+    def _edge(self) -> set[ast.AST]:
+        """A solution has these values, which go into a suspect, but perhaps for another step."""
+        reached = set[ast.AST]()
+
+        def stops(node: ast.AST) -> bool:
+            if is_right := node in self.right and node not in self.wrong:
+                reached.add(node)
+            return is_right and not isinstance(node, ast.Name)
+
+        self.flow.behind(self.wrong, stops)
+        return reached
 
     def causes(self) -> Iterator[Cause]:
         """Each is more precise than the one before."""
@@ -80,10 +104,12 @@ class Locator:
         for _, node, supply in sorted(self._replacements(), key=lambda trial: trial[0]):
             if time.process_time() > ends:
                 return
-            is_deeper = node in self.suspects and node not in self.wrong
+            is_deeper = (node in self.suspects or node in self.edge) and node not in self.wrong
             if is_deeper and (mended := self.replay.values_if_mended(node, supply, self.flow)):
-                self.wrong = [node]
-                self.suspects = self._suspects(mended)
+                if node in self.right:  # the fault may as well be in how the value is used
+                    self.users |= self.suspects
+                self.wrong, self.proven = [node], set(ast.walk(node)) & self.flow.line_of.keys()
+                self.suspects, self.edge = self._suspects(mended), self._edge()
                 yield from self._about(node, supply)
 
     def _about(self, node: ast.AST, supply: np.ndarray) -> Iterator[Cause]:
@@ -101,13 +127,17 @@ class Locator:
     def _replacements(self) -> Iterator[tuple[int, ast.AST, np.ndarray]]:
         """Solutions' values that the code never has, for each suspect of their size, by promise."""
         had = Steps(mark for found in self.values.values() for mark in fingerprints(found))
-        supplies = [s for s in map(unpacked, self.question.guide.values) if not had.has(s)]
+        entries = {entry for values in self.known if values.size <= FEW for entry in values}
+        known = [values for values in self.known if values.size > 1] + list(np.c_[sorted(entries)])
+        supplies = [values for values in known if not had.has(values)]
+        candidates = (self.suspects | self.edge) & self.replay.trace.replaceable
         for node, found in self.values.items():
-            if node in self.suspects and node in self.replay.trace.replaceable:
+            if node in candidates:
                 theirs = np.concatenate(found)
                 fitting = [s for s in supplies if s.size in (theirs.size, found[0].size)]
                 fitting.sort(key=lambda supply: _distance(theirs[: supply.size], supply))  # noqa: B023
                 later = 0 if node in self.flow.line_of[node].parts else 2
+                later += node in self.edge
                 yield from ((rank + later, node, s) for rank, s in enumerate(fitting))
 
 
@@ -124,5 +154,5 @@ def _has_separate_entries(line: Line) -> bool:
 def _among(lines: list[Line]) -> list[Cause]:
     numbers = sorted({line.node.lineno for line in lines})
     if len(lines) == 1:
-        return [Cause("goes-wrong", [quote(lines[0].node)], numbers[0])]
-    return [Cause("goes-wrong-twice", list(map(str, numbers)))] if len(numbers) == 2 else []
+        return [Cause("parts-here", [quote(lines[0].node)], numbers[0])]
+    return [Cause("parts-twice", list(map(str, numbers)))] if len(numbers) == 2 else []

@@ -10,7 +10,7 @@ from ..wording import some
 from .attempt import Attempt, loads
 
 
-def unused_values(attempt: Attempt) -> Cause | None:
+def unused_values(attempt: Attempt) -> list[Cause]:
     theirs = attempt.given_names
     read = {name.id for statement in attempt.statements for name in loads(statement)}
     # A formula or a query names variables inside a string.
@@ -20,7 +20,7 @@ def unused_values(attempt: Attempt) -> Cause | None:
     quoted = " ".join(text for text in texts if "~" in text or "(" in text or "@" in text)
     needed = [theirs[name] for name in attempt.question.guide.needs if name in theirs]
     unused = [name for name in needed if name not in read and name not in quoted]
-    return Cause("unused", [some(unused)]) if unused and attempt.statements else None
+    return [Cause("unused", [some(unused)])] if unused and attempt.statements else []
 
 
 def early_return(attempt: Attempt) -> Cause | None:

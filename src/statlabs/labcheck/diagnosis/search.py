@@ -23,9 +23,11 @@ from .locate import Locator
 from .reading import outside_names
 from .replay import Replay
 from .slips import ADDED_STEPS, MONOTONE, Slip, Slips, quote
+from .steps import is_telling
 
 SECONDS = 1.6
 CONVERSIONS = "logit expit log exp sqrt add_constant transform"
+UNLIKELY = 4  # added to the rank of a change to a line that is seen to be right
 FOUND_A_SLIP = Cause("")  # what comes before it is a place, and what follows is a slip
 
 
@@ -166,23 +168,25 @@ class Searcher:
     def _edits(self) -> Iterator[Edit]:
         slips, locator = self._slips(), self.locator
         suspected = {self.flow.line_of[node].node for node in locator.suspects}
+        near, edge = locator.suspects | locator.users, locator.edge
+        telling = [n for n in locator.right if is_telling(locator.values[n][-1])]
+        settled = {inner for node in telling for inner in ast.walk(node) if inner is not node}
         for number, module in enumerate(self.replay.modules):
             if ".given(" in ast.unparse(module):
                 continue
             # Of two changes that are equally likely, the quicker to try goes first.
             slow = 1 if sum(self.replay.seconds[number:]) > 0.05 else 0
             for parent, node, line in _walk(module, module):
-                known = getattr(line, "value", None) in locator.right
-                is_far = known or (line not in suspected and node is not line)
-                is_near = node in locator.suspects or parent in locator.suspects or node is line
+                if node in near or parent in near or node is line:
+                    later = slow - 2 * (node in locator.proven and not locator.users)
+                else:
+                    later = slow + (1 if node in edge else 2 if line in suspected else UNLIKELY)
                 for slip in slips.at(node, parent):
-                    if self._may_only_offset(slip, node, line, known):
+                    if self._may_only_offset(slip, node, line, node in settled):
                         continue
                     if slip.cause != "variable" or _alike(self.values, node, slip.mended):
-                        unlikely = (
-                            0 if slip.cause == "unpacking" else 2 * is_far + 2 * (not is_near)
-                        )
-                        yield Edit(number, parent, node, slip, slip.rank + slow + unlikely)
+                        rank = slip.rank + (slow if slip.cause == "unpacking" else later)
+                        yield Edit(number, parent, node, slip, rank)
 
 
 def _walk(parent: ast.AST, line: ast.AST) -> Iterator[tuple[ast.AST, ast.AST, ast.AST]]:

@@ -167,7 +167,8 @@ class Slips:
                 for order in islice(permutations(parts), 1, 24):
                     yield Slip(_with(node, elts=list(order)), "unpacking", 2)
             case ast.Tuple([first, second]) | ast.List([first, second]):
-                yield Slip(_with(node, elts=[second, first]), "order", 3)
+                cause, rank = ("unpacking", 2) if is_stored else ("order", 3)
+                yield Slip(_with(node, elts=[second, first]), cause, rank)
             case ast.Slice():
                 yield from self._slice(node)
         if isinstance(node, ast.Attribute | ast.Subscript) and not (is_called or is_stored):

@@ -58,7 +58,8 @@ def unpacked(text: str) -> np.ndarray:
 
 
 class Steps:
-    def __init__(self, known: Iterable[Any]) -> None:
+    def __init__(self, known: Iterable[Any], in_full: Iterable[np.ndarray] = ()) -> None:
+        self.entries = np.concatenate([np.empty(0), *in_full])
         self.size, self.weighted, self.length = np.reshape(list(known), (-1, 3)).T
 
     def has(self, values: np.ndarray) -> bool:
@@ -66,5 +67,22 @@ class Steps:
         apart = np.maximum(abs(self.weighted - weighted), abs(self.length - length))
         return bool(((self.size == size) & (apart <= 1e-5 * length)).any())
 
-    def has_all(self, values: Values) -> bool:
-        return all(map(self.has, values[:FIRST_PASSES])) or self.has(np.concatenate(values))
+    def _is_an_entry(self, values: np.ndarray) -> bool:
+        is_one = values.size == 1 and is_telling(values)
+        return is_one and bool((abs(self.entries - values) <= 1e-6 * abs(values)).any())
+
+    def has_together(self, values: Values) -> bool:
+        return self.has(np.concatenate(values))
+
+    def has_each(self, values: Values) -> bool:
+        """Single whole numbers are too common to be recognised one by one, unless all are one."""
+        first = values[:FIRST_PASSES]
+        if len(first) > 2 and all(map(self._is_an_entry, first)) and np.ptp(first):
+            return True  # a loop, where the solution has an array
+        counts = all(found.size == 1 and not is_telling(found) for found in first)
+        return not (counts and np.ptp(first)) and all(map(self.has, first))
+
+
+def is_telling(values: np.ndarray) -> bool:
+    """Whole numbers can agree by chance, or although what they came from is wrong."""
+    return bool((values != values.round()).any())
