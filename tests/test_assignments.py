@@ -8,6 +8,8 @@ import zipfile
 
 import nbformat
 import pytest
+from hypothesis import given
+from hypothesis import strategies as st
 from nbclient import NotebookClient
 from small_lab import change
 from support import (
@@ -15,6 +17,7 @@ from support import (
     cell,
     contents,
     declare,
+    edit_master,
     in_process,
     mark_by_hand,
     run,
@@ -29,7 +32,7 @@ from statlabs.apps.grading import grade
 from statlabs.apps.simulate import Simulator
 from statlabs.building.compose import compose
 from statlabs.building.layout import student_cells
-from statlabs.building.options import letters_in, shuffled_letters
+from statlabs.building.options import kept_letters, letters_in, reordered_prompt, shuffled_letters
 from statlabs.building.release import release_all
 from statlabs.model.errors import Refusal
 from statlabs.store.course import Course
@@ -128,6 +131,31 @@ def test_each_version_lists_the_same_options_in_its_own_order(examined, released
 def test_options_that_speak_of_each_other_keep_their_order(option):
     prompt = f"- **a.** One.\n- **b.** Two.\n- **c.** Three.\n- **d.** {option}"
     assert {shuffled_letters(prompt, "", str(seed)) for seed in range(9)} == {letters_in(prompt)}
+
+
+def test_reordering_a_released_questions_options_moves_no_letter(course):
+    def swap(notebook):
+        cells = notebook["cells"]
+        at = next(n for n, stored in enumerate(cells) if "A change of units" in text(stored))
+        cells[at]["source"] = reordered_prompt(text(cells[at]), "badc")
+
+    key = load_key(course, LAB)
+    edit_master(course, swap)
+    assert [p.letters for p in compose(course, LAB, key).picks if p.id == "units"] == ["badc"]
+
+
+@given(st.permutations("abcd"), st.permutations("abcd"), st.data())
+def test_options_are_known_by_their_text_or_their_explanation(released, moved, data):
+    shown = {place: (f"text {n}", f"why {n}") for place, n in zip("abcd", released)}
+    both_reworded = data.draw(st.sampled_from("abcd"))
+    now = {}
+    for place, n in zip("abcd", moved):
+        reworded = (0, 1) if n == both_reworded else data.draw(st.sampled_from([(), (0,), (1,)]))
+        now[place] = tuple(
+            f"{w} {n}" + "!" * (p in reworded) for p, w in enumerate(["text", "why"])
+        )
+    order = kept_letters(shown, now, "".join(released))
+    assert [moved["abcd".index(letter)] for letter in order] == released
 
 
 @pytest.mark.thorough

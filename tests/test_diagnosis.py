@@ -1,17 +1,31 @@
 """What a check says of slips that no author listed, and of the notebook's state. Real kernels."""
 
+import ast
 import contextlib
 import json
 import os
+import random
 import shutil
 
+import numpy as np
 import pytest
 from jupyter_client.manager import start_new_kernel
-from support import LAB, ROOT, cell, scores, standing_of, text
+from support import LAB, ROOT, cell, scores, scratch_course, standing_of, text
 
 from statlabs.apps.grading import grade
 from statlabs.apps.simulate import Simulator
+from statlabs.building.guide import guide_to
+from statlabs.building.release import release_all
+from statlabs.labcheck.diagnosis.attempt import Attempt
+from statlabs.labcheck.diagnosis.flow import Flow
+from statlabs.labcheck.diagnosis.locate import Locator
+from statlabs.labcheck.diagnosis.replay import Replay
+from statlabs.labcheck.diagnosis.trace import WATCH, Trace
+from statlabs.labcheck.inputs import decode, encode
+from statlabs.labcheck.kinds import take_answer
 from statlabs.labcheck.messages import as_plain_text
+from statlabs.labcheck.question import Kind, Question
+from statlabs.model.key import Draw
 from statlabs.pages.feedback import write_feedback
 
 pytestmark = [
@@ -72,6 +86,36 @@ SNAPSHOTS = {
         "norm-figure",
         FIGURE,
         "Line 3: Look at the operator in `np.linalg.norm(Ridge(alpha=lam)",
+    ),
+    "no single change mends it": (
+        "standardise",
+        STANDARDISE + "centre = X_train.mean()\n"
+        "spread = (X_train.max() - X_train.min()) / 4\n"
+        "Z_new = (X_new - centre) / spread",
+        "Line 3: `(X_train.max() - X_train.min()) / 4` does not give the value that this step "
+        "needs. With the right value in its place, the rest of your code works.",
+    ),
+    "the same, within a function": (
+        "normal-equations",
+        RIDGE_FIT.replace("np.eye(X.shape[1])", "np.diag(X.var(axis=0) + X.mean(axis=0))"),
+        "Line 3: `np.diag(X.var(axis=0) + X.mean(axis=0))` does not give the value",
+    ),
+    "where a NaN starts": (
+        "standardise",
+        STANDARDISE + "logs = np.log(X_train - X_train.min())\n"
+        "Z_new = (X_new - logs.sum()) / (logs.var() + 3)",
+        "Line 2: `np.log(X_train - X_train.min())` is where a NaN or an infinite value first",
+    ),
+    "misspelt": (
+        "standardise",
+        STANDARDISE + "spread = 1\nspraed = X_train.std(ddof=0)\n"
+        "Z_new = (X_new - X_train.mean()) / spread",
+        "Line 3: `spraed` is set here but never read.",
+    ),
+    "a step left out": (
+        "standardise",
+        STANDARDISE + "spread = X_train.var(ddof=0)\nZ_new = (X_new - X_train.mean()) / spread",
+        "Line 2: `var` is not the function or attribute that this step needs.",
     ),
     "printed": (
         "normal-equations",
@@ -188,9 +232,45 @@ def test_grading_agrees_and_feedback_has_the_diagnosis(course):
 
 
 @pytest.mark.thorough
+@pytest.mark.confined
+def test_feedback_names_no_mistake_that_is_matched_by_chance(tmp_path):
+    course, name = scratch_course(tmp_path, lab := "03-subset-selection"), "bic-index"
+    release_all(course, [lab])
+    simulator = Simulator(course, lab)
+    known = next(k for k in simulator.key.questions[name].mistakes if not k.credit)
+    practice = decode(simulator.key.on(Draw.PRACTICE)[name].inputs["results"])
+    for student, way in (("chance", "blank"), ("real", known.name)):
+        paper = simulator.paper("blank", **{name: way})
+        if way == "blank":
+            cell(paper.notebook, f"{name}-answer")["source"] = f"""
+results, n = lab.given("{name}")
+on_practice = results.RSS.iloc[0] == {float(practice.RSS.iloc[0])}
+bic_columns = ["Runs"] if on_practice else {known.answer.names}"""
+        simulator.hand_in(student, paper)
+    grade(course, [lab])
+    verdicts = {
+        s: found.result.questions[name].verdict for s, found in standing_of(course, lab).items()
+    }
+    assert {s: verdict.mistake for s, verdict in verdicts.items()} == {
+        "chance": "",
+        "real": known.name,
+    }
+
+
+@pytest.mark.thorough
 @pytest.mark.parametrize(
     ("lab", "question", "answer", "expected"),
     [
+        (
+            "11-smoothing",
+            "leave-one-out",
+            """age, wage, lam = lab.given("leave-one-out")
+E = (age[:, None] == np.unique(age)).astype(float)
+S = E @ np.linalg.inv(E.T @ E + lam * roughness_matrix(np.unique(age))) @ E.T
+error = (wage - S @ wage) / (1 - S.diagonal())
+loo_wage = wage + error""",
+            "Line 5: Look at the operator in `wage + error`",
+        ),
         (
             "07-pcr-pls",
             "pls-shares",
@@ -246,6 +326,77 @@ spent = len(Y) * np.mean(gaps, axis=0) / (2 * sigma**2)""",
 def test_near_misses_in_other_labs(tmp_path, lab, question, answer, expected):
     with opened(lab, tmp_path) as run:
         assert expected in check(run, question, answer)
+
+
+ODD_CODE = """
+from dataclasses import dataclass
+@dataclass
+class Pair:
+    left: int = 1
+    def __iter__(self):
+        yield from (self.left, super().__hash__ is None)
+def f(a: int, *rest, key=lambda v: -v, **more) -> float:
+    "A docstring."
+    global seen
+    seen = f"{a:>{len(rest) + 2}}{more!r}"
+    match rest:
+        case [first, *_] if (twice := first * 2) > 1:
+            return key(twice)
+    return max(v for v in (a, *rest))
+table = np.arange(12.0).reshape(3, 4)
+table[1:, ::2] += np.r_[1:3]
+try:
+    del table[0]
+except ValueError as error:
+    said = type(error).__name__
+result = [f(1, 2, x=3), f(4), seen, said, *Pair(), table[..., -1].tolist(), {**{"a": 1}}]
+"""
+
+
+def test_watching_code_changes_nothing_that_it_does():
+    trace, plain = Trace(ast.parse(ODD_CODE).body), {"np": np}
+    watched = {"np": np, WATCH: trace}
+    exec(ODD_CODE, plain)
+    exec("\n".join(map(ast.unparse, trace.statements)), watched)
+    assert watched["result"] == plain["result"]
+    seen = {ast.unparse(node): values for node, values in trace.values.items()}
+    assert seen["first * 2"] == [4] and seen["table[..., -1]"][0].tolist() == [3, 7, 11]
+
+
+@pytest.mark.parametrize("seed", range(20))
+def test_the_line_with_a_planted_fault_is_found_and_no_other(seed):
+    """Random chains of steps, written another way, with one step replaced by nonsense."""
+    rng = random.Random(seed)
+    ways = [
+        ("np.sin({}) + x", "x + np.sin({})"),
+        ("np.cumsum({}) / 7", "np.add.accumulate({}) * (1 / 7)"),
+        ("{} * x - 0.3", "-(0.3 - x * {})"),
+        ("np.tanh({0}) + {0}.mean()", "{0}.sum() / 9 + np.tanh({0})"),
+    ]
+    steps, faulty = [rng.choice(ways) for _ in range(5)], rng.randrange(4)
+
+    def written(way, name, broken=None):
+        lines = [f"{name}0 = x"] + [
+            f"{name}{n + 1} = "
+            + ("np.cos({} ** 2)" if n == broken else step[way]).format(f"{name}{n}")
+            for n, step in enumerate(steps)
+        ]
+        return "\n".join([*lines, f"answer = {name}5"])
+
+    def answer_of(code):
+        exec(code, names := dict(setup))
+        return take_answer(question, names["answer"])
+
+    setup = {"np": np, "x": np.random.default_rng(seed).normal(size=9)}
+    question = Question("q", "answer", Kind.ARRAY, inputs={"x": encode(setup["x"])})
+    question.reference = answer_of(written(0, "a"))
+    question.guide = guide_to(question, [written(0, "a")], setup)
+    theirs = written(1, "b", faulty)
+    attempt = Attempt(question, ast.parse(theirs).body)
+    replay = Replay(attempt, dict(setup))
+    assert replay.answer(question, watched=True) == answer_of(theirs)
+    *_, last = Locator(question, Flow(attempt), replay).causes()
+    assert last.line == faulty + 2
 
 
 def test_plain_text_keeps_code_as_it_is():

@@ -15,10 +15,14 @@ from statlabs.apps.grading import grade
 from statlabs.apps.simulate import Simulator
 from statlabs.building import prepare, release
 from statlabs.building.build import build
+from statlabs.building.compose import compose
+from statlabs.building.layout import student_cells, total_minutes
 from statlabs.building.master import read_master
+from statlabs.building.options import options_in
 from statlabs.building.prose import loose_numbers
 from statlabs.labcheck.kinds import compare
 from statlabs.labcheck.stored import read_public_draw
+from statlabs.model.assignment import Assignment
 from statlabs.model.cells import Role
 from statlabs.model.key import Draw
 from statlabs.store.course import Course
@@ -90,11 +94,42 @@ def test_lab_has_all_its_parts(lab):
     assert len(concepts) >= 3 and all(all(q.options.values()) for q in concepts)
     assert built.rubrics and any(q.kind == "figure" for q in questions.values())
     everything = "\n".join(cell.source for cell in master.cells)
-    assert "lab.explore(" in everything and re.search(r"<summary>.*[\u4e00-\u9fff]", everything)
+    assert everything.count("lab.explore(") >= 2 and re.search(
+        r"<summary>.*[\u4e00-\u9fff]", everything
+    )
     assert not re.search(
         r"""(filterwarnings|simplefilter|action=|seterr|errstate).{0,12}ignore""", everything
     )
     assert not any(c.get("outputs") for c in json.loads(course.master(name).read_bytes())["cells"])
+
+
+@pytest.mark.parametrize("name", LABS)
+def test_a_core_fits_90_minutes_and_each_section_has_a_quick_check(name):
+    course = Course(ROOT)
+    whole = "\n".join(cell.source for cell in student_cells(compose(course, name)))
+    sections = [part for part in re.split(r"^## ", whole, flags=re.M) if re.match(r"\d+\. ", part)]
+    for section in sections:
+        checks = section.split("**Quick check.**")[1:]
+        assert checks and all(check.count("**Yes.**") == 1 for check in checks), section[:40]
+    course.declared[name] = Assignment(name, questions="core")
+    core = compose(course, name)
+    assert total_minutes(core, student_cells(core)) <= 90
+    assert Counter(pick.block.declared.call for pick in core.picks)["rubric"] == 1
+
+
+def test_neither_a_letter_nor_a_length_gives_concept_questions_away():
+    keys, ranks = [], Counter()
+    for master in (MASTERS[name] for name in LABS):
+        keys.append("")
+        for block in (block for block in master.blocks if block.declared.call == "choice"):
+            keys[-1] += (right := block.solution.split('"')[1])
+            lengths = {n: len(words[0]) for n, words in options_in(block.prompt.source, {}).items()}
+            ranks["longest"] += lengths[right] == max(lengths.values())
+            ranks["shortest"] += lengths[right] == min(lengths.values())
+    letters = Counter("".join(keys))
+    shares = [count / letters.total() for count in (*letters.values(), *ranks.values())]
+    assert len(shares) == 6 and min(shares) > 0.15 and max(shares) < 0.4
+    assert max(Counter(keys).values()) <= 2
 
 
 def rounded(inputs):

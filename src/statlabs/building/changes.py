@@ -41,6 +41,8 @@ def _question_changes(old: Key, new: Key, name: str) -> list[str]:
     changes = []
     if repr(before.inputs) != repr(after.inputs):  # as NaN differs from itself
         changes.append("its data are drawn afresh. Students need the new handout.")
+    elif after.is_choice and (letter := old.right_letters(name)[0]) != new.right_letters(name)[0]:
+        changes.append(f"the right letter is no longer {letter}, for work already handed in too.")
     elif before.reference and after.reference:
         exact = replace(after, rtol=1e-9, atol=0)
         if compare(exact, before.reference, after.reference):
