@@ -11,8 +11,10 @@ from ..model.assignment import Level
 from ..model.cells import Role
 from ..model.errors import Refusal
 from ..model.names import names_in, statements
+from ..model.text import words_in
 
 PROMPT = "### Question:"
+PROMPTS = (PROMPT, "### 問題：", "### 問題:")
 SOLUTION = re.compile(
     r"^([ \t]*)### BEGIN SOLUTION.*?\n(.*?)^[ \t]*### END SOLUTION.*?$", re.S | re.M
 )
@@ -32,6 +34,15 @@ class MasterCell:
     source: str
     points: float = 0.0
     question: str = ""
+
+    @property
+    def title(self) -> str:
+        """Of a prompt."""
+        return (
+            re.split("[:：]", self.source.partition("\n")[0], maxsplit=1)[1]
+            .split("<!--")[0]
+            .strip()
+        )
 
 
 class Way(StrEnum):
@@ -79,16 +90,10 @@ class Block:
         return self.declared.id
 
     @property
-    def title(self) -> str:
-        return (
-            self.prompt.source.partition("\n")[0].removeprefix(PROMPT).partition("<!--")[0].strip()
-        )
-
-    @property
     def minutes(self) -> int:
         """As declared, or else estimated from the words to read and the lines to write."""
         lines = sum(region[2].count("\n") for region in SOLUTION.finditer(self.answer.source))
-        computing = 2 + len(self.prompt.source.split()) / 60 + 1.5 * lines
+        computing = 2 + words_in(self.prompt.source) / 60 + 1.5 * lines
         estimate = {"choice": 2, "rubric": 8}.get(self.declared.call, computing)
         return round(self.declared.minutes or estimate)
 

@@ -4,6 +4,7 @@ import hashlib
 import re
 from dataclasses import dataclass, replace
 
+from ..labcheck.messages import say
 from ..model.assignment import Assignment, Level
 from ..model.errors import Refusal
 from ..model.key import Key
@@ -31,7 +32,7 @@ class Pick:
 
     @property
     def title(self) -> str:
-        return f"Question {self.number}. {self.block.title}"
+        return say("handout.question", self.number, self.block.prompt.title)
 
     def code(self, source: str) -> str:
         """Some of the question's code, with this assignment's id and letters."""

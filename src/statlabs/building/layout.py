@@ -4,9 +4,10 @@ import re
 from dataclasses import replace
 from itertools import count
 
+from ..labcheck.messages import say
 from ..model.assignment import Level
 from ..model.cells import Cell, Role
-from ..model.text import counted
+from ..model.text import words_in
 from .blocks import SOLUTION, MasterCell, cell_fault
 from .compose import Composition, Pick
 from .master import Master
@@ -16,6 +17,8 @@ from .spans import code_for, prose_for
 
 WORDS_A_MINUTE, EXAMPLE_LINES_A_MINUTE = 200, 10
 STATED_TIME = re.compile(r"\*\*Time:\*\* about \d+ minutes\.")
+OPTIONAL = re.compile(r"^## (?:Key terms|Going further|Before you hand in)", re.M)
+TIME_GOES_HERE = "<!-- Time -->"
 HOW_IT_WORKS = """\
 Run the cells in order. Each question gives you its own random draw with `lab.given`, and grading \
 uses another, so **compute every answer from the given values; never type in or round a result.**"""
@@ -37,10 +40,11 @@ That cell sums up your checks, and then rehearses: it runs your code again on a 
 LISTS = "That cell lists the questions that have an answer. It cannot tell whether one is right."
 
 
-def student_cells(composition: Composition) -> list[Cell]:
+def student_cells(composition: Composition, minutes: int = 0) -> list[Cell]:
+    """A translation is given the `minutes` of the English."""
     lab, assignment = composition.lab, composition.assignment
     cells = _within_the_lab(composition, lab) if lab else _on_their_own(composition)
-    cells = _with_totals(cells, composition)
+    cells = _with_totals(cells, composition, minutes or total_minutes(composition, cells))
     last_cell = "lab.summary()" if assignment.exam else "lab.summary()\nlab.rehearse()"
     steps = HANDING_IN.format(last_cell=LISTS if assignment.exam else REHEARSES)
     return [*cells, Cell("handing-in", steps, Role.TEXT), Cell("summary", last_cell, Role.EXAMPLE)]
@@ -49,11 +53,7 @@ def student_cells(composition: Composition) -> list[Cell]:
 def reading_minutes(cells: list[Cell]) -> int:
     """An estimate for the prose and worked examples. Key terms and what follows are optional."""
     prose = "\n".join(cell.source for cell in cells if cell.role is Role.TEXT)
-    words = len(
-        re.split(r"^## (?:Key terms|Going further|Before you hand in)", prose, flags=re.M)[
-            0
-        ].split()
-    )
+    words = words_in(OPTIONAL.split(prose)[0])
     lines = sum(
         cell.source.count("\n") + 1
         for cell in cells
@@ -67,15 +67,14 @@ def total_minutes(composition: Composition, cells: list[Cell]) -> int:
     return reading + sum(pick.block.minutes for pick in composition.picks)
 
 
-def _with_totals(cells: list[Cell], composition: Composition) -> list[Cell]:
-    minutes = max(5 * round(total_minutes(composition, cells) / 5), 5)
+def _with_totals(cells: list[Cell], composition: Composition, minutes: int) -> list[Cell]:
     points = sum(pick.points for pick in composition.picks)
-    totals = f"**Time:** about {minutes} minutes. **Points:** {points:g}."
+    totals = say("handout.totals", max(5 * round(minutes / 5), 5), points)
     first, *others = (
         cells if cells[0].role is Role.TEXT else [Cell("totals", "", Role.TEXT), *cells]
     )
-    text, stated = STATED_TIME.subn(totals, first.source, count=1)
-    text = text if stated else f"{text}\n\n{totals}".strip()
+    above, stated, below = STATED_TIME.sub(TIME_GOES_HERE, first.source).partition(TIME_GOES_HERE)
+    text = above + totals + below if stated else f"{above}\n\n{totals}".strip()
     if title := composition.assignment.title:
         text = f"# {title}\n" + (text.partition("\n")[2] if text.startswith("# ") else f"\n{text}")
     return [replace(first, source=f"{text}\n\n{AFTER_A_RESTART}"), *others]
@@ -87,8 +86,10 @@ def _question_cell(composition: Composition, pick: Pick, cell: MasterCell) -> li
         present = [other.block.id for other in composition.picks]
         body = prose_for(cell.source, present, bool(composition.lab)).partition("\n")[2]
         body, pictures = pick.master.with_pictures(cell, reordered_prompt(body, pick.letters))
-        level = ", advanced" if composition.lab and block.declared.level is Level.ADVANCED else ""
-        text = f"### {pick.title} ({counted(pick.points, 'point')}{level})\n{body}"
+        worth = say("handout.one-point" if pick.points == 1 else "handout.points", pick.points)
+        if composition.lab and block.declared.level is Level.ADVANCED:
+            worth = say("handout.advanced", worth)
+        text = f"### {pick.title} ({worth})\n{body}"
         return [Cell(f"{name}-prompt", text, cell.role, name, attachments=pictures)]
     if cell.role is Role.ANSWER:
         return [
@@ -103,7 +104,7 @@ def _question_cell(composition: Composition, pick: Pick, cell: MasterCell) -> li
         )
     cells = [Cell(name, source, cell.role, name, pick.points)]
     if composition.assignment.self_study:
-        folded = f"<details><summary>Worked solution</summary>\n\n{solution}\n\n</details>"
+        folded = f"<details><summary>{say('handout.worked-solution')}</summary>\n\n{solution}\n\n</details>"
         cells.append(Cell(f"{name}-solution", folded, Role.TEXT))
     return cells
 

@@ -12,7 +12,7 @@ from urllib.parse import unquote
 
 from ..model.cells import Attachments, Role
 from ..model.errors import Refusal
-from .blocks import PROMPT, Block, MasterCell, cell_fault, read_block
+from .blocks import PROMPT, PROMPTS, Block, MasterCell, cell_fault, read_block
 from .slips import refuse_slips, refuse_unknown_questions
 
 DECLARATION = re.compile(r"^@?lab\.(question|choice|rubric)\(", re.M)
@@ -64,7 +64,7 @@ class Master:
 def _role(stored: Any, source: str) -> Role:
     nbgrader = stored["metadata"].get("nbgrader", {})
     if stored["cell_type"] != "code":
-        if source.startswith(PROMPT):
+        if source.startswith(PROMPTS):
             return Role.PROMPT
         return Role.WRITTEN if nbgrader.get("solution") else Role.TEXT
     for role, applies in (

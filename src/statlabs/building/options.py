@@ -11,8 +11,10 @@ from ..labcheck.question import Question
 OPTION = re.compile(r"^([-*] \*\*)([a-z])(\.\*\* .*(?:\n[ \t]+\S.*)*)", re.M)
 LEANS_ON_ITS_PLACE = re.compile(
     r"\b(of the|options?|answers?) (above|below)\b|\b(options?|answers?) \W*[a-z]\b(?! [a-z]{2})"
-    r"|\b[a-z]\W* (and|or|nor) \W*[b-f]\W*$|(?<!\w)\([a-f]\)",
-    re.I | re.M,
+    r"|\b[a-z]\W* (and|or|nor) \W*[b-f]\W*$|(?<!\w)\([a-f]\)"
+    r"|(以上|以下|上述|上列|下列)\S{0,4}[皆都均]|(選項|答案)\W*[a-f]\b"
+    r"|\b[a-f]\W*[和與或及、]\W*[b-f]\b|（[a-f]）",
+    re.I | re.M | re.A,
 )
 
 

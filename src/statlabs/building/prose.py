@@ -4,19 +4,15 @@ import re
 
 from ..model.cells import Role
 from ..model.key import Draw
+from ..model.text import numbers_in
 from .build import Build
 from .master import Master
 
-NUMBER = re.compile(r"(?<![\w.])\d+(?:,\d{3})*(?:\.\d+)?(?!\w|\.\d)")
 CITATION = re.compile(
-    r"(?:Sections?|Figures?|Tables?|Equations?|Algorithms?|Exercises?|§)\s*\(?[\d.]+\)?"
+    r"第\s*[\d.]+\s*[章節]|(?:[圖表式]|Sections?|Figures?|Tables?|Equations?|Algorithms?|Exercises?|§)\s*\(?[\d.]+\)?"
     r"(?:(?:,| and| to|–)\s*[\d.]+)*|\b(?:19|20)\d\d\b|\]\([^)]*\)|<!--.*?-->|^#+ [\d.]+",
-    re.M | re.I,
+    re.M | re.I | re.A,
 )
-
-
-def _numbers(text: str) -> set[str]:
-    return {found.replace(",", "") for found in NUMBER.findall(text.replace("{,}", ""))}
 
 
 def loose_numbers(master: Master, build: Build) -> list[str]:
@@ -27,12 +23,12 @@ def loose_numbers(master: Master, build: Build) -> list[str]:
         prose[f"options of {question.id}"] = " ".join(question.options.values())
     code = [c.source for c in master.cells if c.role in (Role.SETUP, Role.EXAMPLE, Role.ANSWER)]
     code += [block.declaration.source.partition("\ndef ")[2] for block in master.blocks]
-    quoted = _numbers(" ".join(build.quoted))
-    known = quoted | _numbers(" ".join(code).replace(",", " ").replace("_", ""))
-    used = _numbers(" ".join(prose.values()))
+    quoted = numbers_in(" ".join(build.quoted))
+    known = quoted | numbers_in(" ".join(code).replace(",", " ").replace("_", ""))
+    used = numbers_in(" ".join(prose.values()))
     return [
         f"{place} says {number}, which is not in lab.quotes"
         for place, text in prose.items()
-        for number in sorted(_numbers(CITATION.sub("", text)) - known)
+        for number in sorted(numbers_in(CITATION.sub("", text)) - known)
         if "." in number or int(number) >= 100
     ] + [f"lab.quotes has {number}, which the prose does not" for number in sorted(quoted - used)]

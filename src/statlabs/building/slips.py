@@ -3,7 +3,7 @@
 import re
 
 from ..model.cells import Role
-from .blocks import CHECK, PROMPT, SOLUTION, MasterCell, cell_fault
+from .blocks import CHECK, PROMPT, PROMPTS, SOLUTION, MasterCell, cell_fault
 
 ANY_MARKER = re.compile(r"^\s*#+\s*(BEGIN|END)[ _-]*SOLUTION", re.I | re.M)
 AUTHORS_CALL = re.compile(
@@ -11,7 +11,7 @@ AUTHORS_CALL = re.compile(
     r"|^\s*#\s*Author only|=\s*lab\.solve\(",
     re.M | re.I,
 )
-NEARLY_A_PROMPT = re.compile(r"\s*[#*]*\s*Question\s*\d*\s*[:：.]", re.I)
+NEARLY_A_PROMPT = re.compile(r"\s*[#*]*\s*(Question|問題)\s*\d*\s*[:：.]", re.I)
 NAMES_A_QUESTION = re.compile(
     r"""^[^#\n]*\blab\.(?:solve|given|check|hint)\(\s*["']([\w-]+)["']""", re.M
 )
@@ -26,7 +26,7 @@ def _slip(cell: MasterCell, declaration: str) -> str:
         return "start the author's call at the left edge, as in lab.mistake(...) or # Author only."
     if role.is_prose and CHECK.fullmatch(text):
         return "this check is not a code cell. Change its type to Code."
-    if role in (Role.EXAMPLE, Role.SETUP) and text.startswith(PROMPT):
+    if role in (Role.EXAMPLE, Role.SETUP) and text.startswith(PROMPTS):
         return "this prompt is a code cell. Change its type to Markdown."
     computed = bool(declaration) and "lab.rubric(" not in declaration
     if role in (Role.TEXT, Role.WRITTEN) and computed and ANY_MARKER.search(text):

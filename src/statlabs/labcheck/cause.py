@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass, field
 
-from .messages import catalogue, say
+from .messages import catalogue, say, translated
 
 MOST_DETAILS = 3
 
@@ -18,5 +18,5 @@ class Cause:
         return self.code in catalogue()["cause"]
 
     def __str__(self) -> str:
-        text = say(f"cause.{self.code}", *self.details, *[""] * MOST_DETAILS)
+        text = say(f"cause.{self.code}", *map(translated, self.details), *[""] * MOST_DETAILS)
         return say("check.on-line", self.line, text) if self.line else text

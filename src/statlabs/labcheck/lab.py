@@ -19,7 +19,7 @@ from .inputs import decode, encode
 from .journal import journal_of
 from .kinds import could_coincide, take_answer
 from .libraries import LabProblem
-from .messages import as_plain_text, say
+from .messages import as_plain_text, say, translated
 from .outside import outside_library
 from .question import Kind, Question
 from .state import UNTRIED, trouble
@@ -166,7 +166,7 @@ class Lab:
         causes = [] if self._execution else self._causes(question, answer, verdict, names)
         message = describe(question, verdict, causes=causes)
         if explanation := question.options.get(letter_of(question, answer)):  # in self-study
-            message += f" {explanation}"
+            message += f" {translated(explanation)}"
         if verdict.outcome not in MARKS:
             message += changed_inputs_note(self._changed_inputs(question))
         drawn_on = question.kind is Kind.FIGURE
@@ -200,7 +200,10 @@ class Lab:
                     said[self._draw.titles[name]] = say("verdict.unwritten")
         for title, text in said.items():
             print(
-                title, textwrap.fill(as_plain_text(text), VALIDATE_WIDTH), sep="\n", file=sys.stderr
+                translated(title),
+                textwrap.fill(as_plain_text(text), VALIDATE_WIDTH),
+                sep="\n",
+                file=sys.stderr,
             )
 
     def hint(self, question_id: str) -> None:
@@ -208,7 +211,7 @@ class Lab:
         hints = self._question(question_id).hints
         self._hints_shown[question_id] += 1
         shown = enumerate(hints[: self._hints_shown[question_id]], start=1)
-        lines = [say("lab.hint", number, len(hints), hint) for number, hint in shown]
+        lines = [say("lab.hint", number, len(hints), translated(hint)) for number, hint in shown]
         if len(lines) < len(hints):
             lines.append(say("lab.next-hint"))
         show("\n\n".join(lines) or say("lab.no-hints"))
@@ -247,7 +250,7 @@ class Lab:
             else:
                 mark, state = "?", "unseen"
             states[words := say(f"summary.{state}")] += 1
-            lines.append(f"- {mark} {title}: **{words}**")
+            lines.append(f"- {mark} {translated(title)}: **{words}**")
         totals = "; ".join(f"{count} {state}" for state, count in states.items())
         show("\n".join([say("summary.heading", totals), "", *lines]))
 
@@ -265,6 +268,10 @@ class Lab:
             show(say("rehearsal.unfinished"))
             return
         said = {q.title: complaints.get(q.id, say("rehearsal.unchecked")) for q in right}
-        lines = [f"- {title}: {' '.join(text.split())}" for title, text in said.items() if text]
+        lines = [
+            f"- {translated(title)}: {' '.join(text.split())}"
+            for title, text in said.items()
+            if text
+        ]
         heading = "rehearsal.failed" if lines else "rehearsal.passed"
         show("\n".join([say(heading, len(right) - len(lines), len(right)), "", *lines]).strip())

@@ -7,7 +7,7 @@ import numpy as np
 
 from .finding import Difference, Finding, Gap
 from .inputs import decode
-from .messages import code, say
+from .messages import code, say, translated
 from .question import Question
 from .verdict import Outcome, Verdict
 
@@ -18,7 +18,8 @@ def describe(
     question: Question, verdict: Verdict, graded: bool = False, causes: Sequence[object] = ()
 ) -> str:
     """With `graded`, repeats nothing that was made from the secret data, by us or the student."""
-    lesson = next((m.message for m in question.mistakes if m.name == verdict.mistake), "")
+    known = [mistake for mistake in question.mistakes if mistake.name == verdict.mistake]
+    lesson = translated(known[0].message) if known else ""
     match verdict.outcome:
         case Outcome.CORRECT:
             return say("verdict.correct", lesson).strip()
@@ -47,8 +48,9 @@ def builtin_name(name: str) -> str:
 
 
 def some(names: list[str]) -> str:
+    """No word is used, as the list may be stored before its reader's language is known."""
     shown = ", ".join(map(code, names[:3]))
-    return say("check.and-more", shown, len(names) - 3) if len(names) > 3 else shown
+    return f"{shown}, … (+{len(names) - 3})" if len(names) > 3 else shown
 
 
 def _shape(sizes: list[int]) -> str:

@@ -5,6 +5,17 @@ import unicodedata
 
 # Colour codes and other controls would be interpreted by terminals and by nbconvert.
 CONTROLS = re.compile(r"\x1b\[[0-9;]*m|[\x00-\x08\x0b-\x1f\x7f-\x9f\ud800-\udfff]")
+NUMBER = re.compile(r"(?<![\w.])\d+(?:,\d{3})*(?:\.\d+)?(?!\w|\.\d)", re.ASCII)
+CHINESE = re.compile(r"[\u4e00-\u9fff]")
+CHARACTERS_A_WORD = 1.6  # Chinese characters to a word of English
+
+
+def numbers_in(text: str) -> set[str]:
+    return {found.replace(",", "") for found in NUMBER.findall(text.replace("{,}", ""))}
+
+
+def words_in(text: str) -> float:
+    return len(CHINESE.sub(" ", text).split()) + len(CHINESE.findall(text)) / CHARACTERS_A_WORD
 
 
 def plain(text: str) -> str:

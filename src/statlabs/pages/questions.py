@@ -31,7 +31,13 @@ def question_lines(course: Course, name: str) -> Iterator[str]:
     for pick in picks:
         block = pick.block
         rows.append(
-            (pick.id, block.declared.level, str(block.minutes), f"{pick.points:g}", block.title)
+            (
+                pick.id,
+                block.declared.level,
+                str(block.minutes),
+                f"{pick.points:g}",
+                block.prompt.title,
+            )
         )
     width = max(len(row[0]) for row in rows)
     yield from (f"  {a:<{width}}  {b:<8}  {c:>7}  {d:>6}  {e}" for a, b, c, d, e in rows)

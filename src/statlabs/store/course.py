@@ -21,6 +21,7 @@ from .settings import read_settings
 
 CONFIG = "nbgrader_config.py"
 TEMPLATE_PARTS = ("source", "data", "release", CONFIG, ASSIGNMENTS, ".gitignore")
+TRANSLATIONS = "translations"
 POINTER = "version.ipynb"
 
 

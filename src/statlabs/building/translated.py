@@ -1,0 +1,91 @@
+"""An assignment in another language. Only its words differ, so it has the same key and marks."""
+
+from collections.abc import Callable, Collection, Iterable, Iterator
+from dataclasses import replace
+
+from ..labcheck.messages import speaking
+from ..labcheck.question import Question
+from ..model.cells import Role
+from ..model.key import Draw, Key
+from ..store.course import Course
+from ..translating.catalogue import Translator
+from ..translating.messages import student_messages
+from ..translating.paragraphs import by_paragraph, needs_translating
+from .blocks import MasterCell
+from .build import Build
+from .compose import Composition
+from .layout import STATED_TIME, TIME_GOES_HERE, model_answer, student_cells, total_minutes
+from .master import Master
+
+Translate = Callable[[str], str]
+
+
+def _translated_cell(cell: MasterCell, translate: Translate) -> MasterCell:
+    if not cell.role.is_prose:
+        return cell
+    if cell.role is not Role.PROMPT:
+        text = STATED_TIME.sub(TIME_GOES_HERE, cell.source)
+        return replace(cell, source=by_paragraph(text, translate))
+    heading, _, body = cell.source.partition("\n")
+    heading = by_paragraph(cell.title, translate).join(heading.rsplit(cell.title or "\n", 1))
+    return replace(cell, source=f"{heading}\n{by_paragraph(body, translate)}")
+
+
+def translated_master(master: Master, translate: Translate, wanted: Collection[str]) -> Master:
+    """`wanted` has the ids of questions, and "" for the prose around them."""
+    cells = {
+        cell.number: _translated_cell(cell, translate) if cell.question in wanted else cell
+        for cell in master.cells
+    }
+    blocks = [
+        replace(block, prompt=cells[block.prompt.number], answer=cells[block.answer.number])
+        for block in master.blocks
+    ]
+    return replace(master, cells=list(cells.values()), blocks=blocks)
+
+
+def texts_of(questions: Iterable[Question]) -> Iterator[str]:
+    """What checks, hints and feedback quote from these."""
+    for question in questions:
+        texts = [*question.hints, *question.options.values()]
+        texts += [text for known in question.mistakes for text in (known.name, known.message)]
+        yield from filter(needs_translating, texts)
+
+
+def translate_key(
+    course: Course, composition: Composition, key: Key, language: str
+) -> tuple[dict[str, str], dict[str, str]]:
+    """The translation of each of the key's texts; and those left in English, with the cause."""
+    translate = Translator(course, language, [master.lab for master in composition.masters])
+    masters = {}
+    for master in composition.masters:
+        wanted = [pick.block.id for pick in composition.picks if pick.master is master]
+        wanted += [""] if composition.lab else []
+        masters[master.lab] = translated_master(master, translate, wanted)
+    blocks = {(lab, block.id): block for lab, master in masters.items() for block in master.blocks}
+    picks = [
+        replace(pick, master=masters[pick.master.lab], block=blocks[pick.master.lab, pick.block.id])
+        for pick in composition.picks
+    ]
+    lab = composition.lab and masters[composition.lab.lab]
+    theirs = replace(composition, picks=picks, lab=lab)
+    minutes = total_minutes(composition, student_cells(composition))
+    with speaking({text: translate(text) for text in student_messages()}):
+        cells = {cell.id: cell.source for cell in student_cells(theirs, minutes)}
+        words = {key.titles[pick.id]: pick.title for pick in picks}
+    words |= {key.solutions[pick.id]: model_answer(theirs, pick) for pick in picks}
+    words |= {cell.source: cells.get(cell.id, cell.source) for cell in key.cells}
+    words |= {text: translate(text) for text in texts_of(key.instances[Draw.PRACTICE])}
+    return {text: new for text, new in words.items() if new != text}, translate.gaps
+
+
+def texts_to_translate(master: Master, built: Build) -> list[str]:
+    """All that students can be shown of a lab, in its order."""
+    texts: list[str] = []
+
+    def note(text: str) -> str:
+        texts.append(text)
+        return text
+
+    translated_master(master, note, {cell.question for cell in master.cells})
+    return list(dict.fromkeys([*texts, *texts_of(built.instances[Draw.PRACTICE].values())]))
