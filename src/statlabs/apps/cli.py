@@ -69,6 +69,8 @@ def _parser() -> argparse.ArgumentParser:
         help="new data for a question, or all",
     )
     sub.add_argument("--yes", action="store_true", help="go ahead although work is handed in")
+    sub = command("translate", "list in translations/ what is left to translate", "optional")
+    sub.add_argument("--language", metavar="CODE", required=True, help="such as zh-TW")
     command("verify", "try a master on fresh draws, writing nothing", "optional")
     command("solution", "write the worked solution, to publish after the deadline", "required")
     sub = command("explain", "show the answers to concept questions, with reasons", "required")

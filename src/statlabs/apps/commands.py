@@ -121,6 +121,26 @@ def verify(name: str | None) -> int:
     return int(bool(loose))
 
 
+def translate(name: str | None, language: str) -> None:
+    from ..building.compose import compose
+    from ..building.master import read_master
+    from ..building.translated import texts_to_translate
+    from ..translating.catalogue import MESSAGES, known_language, update
+    from ..translating.messages import student_messages
+
+    course = Course.here()
+    language = known_language(course, language)
+    if name:
+        masters = compose(course, course.full_name(name)).masters
+    else:
+        masters = [read_master(course.master(lab)) for lab in course.masters()]
+    texts = {master.lab: texts_to_translate(master) for master in masters}
+    for catalogue, wanted in ({MESSAGES: student_messages()} | texts).items():
+        if left := update(course, language, catalogue, wanted):
+            print(f"translations/{language}/{catalogue}.po: {left} to translate")
+    print("Catalogues that are not listed above are complete.")
+
+
 def solution(name: str) -> None:
     from ..building.solution import write_solution
 

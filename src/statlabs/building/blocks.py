@@ -72,6 +72,8 @@ class Declared:
     minutes: float
     level: Level
     reasons: dict[str, str]  # a concept question's explanations, by letter
+    hints: list[str]
+    rubric: str
 
 
 @dataclass
@@ -201,7 +203,10 @@ def _read_declaration(lab: str, cell: MasterCell) -> Declared:
     if not isinstance(minutes, int | float) or level not in list(Level):
         raise cell_fault(lab, cell, 'minutes is a plain number, and level "core" or "advanced".')
     reasons = {word: " ".join(str(literal(word)).split()) for word in given if len(word) == 1}
-    return Declared(call, name, variable, minutes, Level(level), reasons)
+    listed = getattr(given.get("hints"), "elts", [])
+    hints = [" ".join(str(hint.value).split()) for hint in listed if isinstance(hint, ast.Constant)]
+    rubric = textwrap.dedent(str(literal("variable", literal("text")))) if call == "rubric" else ""
+    return Declared(call, name, variable, minutes, Level(level), reasons, hints, rubric.strip())
 
 
 def _read_variant(lab: str, cell: MasterCell) -> Variant:

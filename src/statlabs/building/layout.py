@@ -104,7 +104,8 @@ def _question_cell(composition: Composition, pick: Pick, cell: MasterCell) -> li
         )
     cells = [Cell(name, source, cell.role, name, pick.points)]
     if composition.assignment.self_study:
-        folded = f"<details><summary>{say('handout.worked-solution')}</summary>\n\n{solution}\n\n</details>"
+        summary = say("handout.worked-solution")
+        folded = f"<details><summary>{summary}</summary>\n\n{solution}\n\n</details>"
         cells.append(Cell(f"{name}-solution", folded, Role.TEXT))
     return cells
 

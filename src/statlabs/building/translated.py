@@ -7,12 +7,12 @@ from ..labcheck.messages import speaking
 from ..labcheck.question import Question
 from ..model.cells import Role
 from ..model.key import Draw, Key
+from ..model.rubric import read_rubric
 from ..store.course import Course
 from ..translating.catalogue import Translator
 from ..translating.messages import student_messages
 from ..translating.paragraphs import by_paragraph, needs_translating
-from .blocks import MasterCell
-from .build import Build
+from .blocks import MasterCell, Way
 from .compose import Composition
 from .layout import STATED_TIME, TIME_GOES_HERE, model_answer, student_cells, total_minutes
 from .master import Master
@@ -75,17 +75,31 @@ def translate_key(
         words = {key.titles[pick.id]: pick.title for pick in picks}
     words |= {key.solutions[pick.id]: model_answer(theirs, pick) for pick in picks}
     words |= {cell.source: cells.get(cell.id, cell.source) for cell in key.cells}
-    words |= {text: translate(text) for text in texts_of(key.instances[Draw.PRACTICE])}
+    items = [item for rubric in key.rubrics.values() for item in _items(rubric)]
+    for text in [*texts_of(key.instances[Draw.PRACTICE]), *filter(needs_translating, items)]:
+        words[text] = translate(text)
     return {text: new for text, new in words.items() if new != text}, translate.gaps
 
 
-def texts_to_translate(master: Master, built: Build) -> list[str]:
-    """All that students can be shown of a lab, in its order."""
+def _items(rubric: str) -> list[str]:
+    """Feedback lists those that an answer earned."""
+    return [item.text for item in read_rubric(rubric, points=1).items]
+
+
+def texts_to_translate(master: Master) -> list[str]:
+    """All that students can be shown of a lab, in its order. Nothing is run."""
     texts: list[str] = []
 
     def note(text: str) -> str:
         texts.append(text)
         return text
 
-    translated_master(master, note, {cell.question for cell in master.cells})
-    return list(dict.fromkeys([*texts, *texts_of(built.instances[Draw.PRACTICE].values())]))
+    last_cells = {(block.check or block.answer).number: block for block in master.blocks}
+    for cell in master.cells:
+        _translated_cell(cell, note)
+        if block := last_cells.get(cell.number):
+            declared = block.declared
+            texts += [*declared.hints, *declared.reasons.values(), *_items(declared.rubric)]
+            known = [variant for variant in block.variants if variant.kind is not Way.ALTERNATIVE]
+            texts += [text for variant in known for text in (variant.name, variant.message)]
+    return list(filter(needs_translating, dict.fromkeys(texts)))

@@ -61,8 +61,8 @@ class Translator:
         return text if text in self.gaps else self.entries[text]
 
 
-def update(course: Course, language: str, name: str, texts: Iterable[str]) -> tuple[Path, int]:
-    """List these texts in the course's catalogue. Returns it, and how many are left to translate."""
+def update(course: Course, language: str, name: str, texts: Iterable[str]) -> int:
+    """List these texts in the course's catalogue. Returns how many are still to do."""
     path, wanted = path_of(course.root, language, name), Catalog()
     catalog = read(path)
     shipped = (
@@ -76,8 +76,9 @@ def update(course: Course, language: str, name: str, texts: Iterable[str]) -> tu
         entry.flags &= {"fuzzy"}  # Babel takes a % or a brace for a format, and would check it
     content = io.BytesIO()
     pofile.write_po(content, catalog, width=0, omit_header=True, ignore_obsolete=True)
-    write_whole(path, HEADER.format(language.replace("-", "_")).encode() + content.getvalue())
-    return path, sum(bool(entry.id) for entry in catalog) - len(finished(catalog))
+    if len(catalog) or path.exists():
+        write_whole(path, HEADER.format(language.replace("-", "_")).encode() + content.getvalue())
+    return len(catalog) - len(finished(catalog))
 
 
 HEADER = 'msgid ""\nmsgstr ""\n"Language: {}\\n"\n"Content-Type: text/plain; charset=UTF-8\\n"\n\n'
