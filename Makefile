@@ -11,11 +11,16 @@ test: setup
 test-thorough: setup
 	.venv/bin/python -m pytest -n auto --dist loadgroup -m thorough
 
-lint: setup
+lint: setup node_modules
 	.venv/bin/ruff check .
 	.venv/bin/ruff format --check .
 	.venv/bin/mypy
 	.venv/bin/lint-imports --no-cache
+	npm run --silent lint
+
+node_modules: package-lock.json
+	npm ci --no-audit --no-fund
+	@touch node_modules
 
 setup:
 	@$(PYTHON) install.py

@@ -88,7 +88,7 @@ def main(arguments: list[str] | None = None) -> int:
     parser = _parser()
     parsed, others = parser.parse_known_args(arguments)
     options = vars(parsed)
-    if parsed.command == "lab":
+    if parsed.command in ("lab", "mark"):
         options["jupyter_options"] = others
     elif others:
         parser.error(f"unrecognised arguments: {' '.join(others)}")

@@ -67,4 +67,5 @@ def run_demo(root: Path) -> None:
         f"  the automatic marks   {sheet}\n"
         f"\nThen try release/{LAB}/{LAB}.ipynb in JupyterLab, and Nbgrader > Formgrader:\n"
         f"  cd {quote(str(root))}\n  {quote(sys.executable)} -m statlabs lab"
+        f"\n\nOr mark the written answers:\n  {quote(sys.executable)} -m statlabs mark {LAB}"
     )

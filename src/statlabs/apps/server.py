@@ -1,4 +1,4 @@
-"""A Jupyter Server extension that makes Formgrader show and take dates in the course's zone.
+"""A Jupyter Server extension: it serves the marking page, and gives Formgrader the course's zone.
 
 Formgrader pairs a due date with today's offset from UTC, which is an hour out across a change of
 the clocks. Here its form names the zone instead, and we work out the offset on the day.
@@ -21,7 +21,10 @@ def _jupyter_server_extension_points() -> list[dict[str, str]]:
 def _load_jupyter_server_extension(server: Any) -> None:
     root = Path.cwd()  # where Formgrader looks for its course
     if (root / CONFIG).exists() and "statlabs.plugin" in (root / CONFIG).read_text("utf-8"):
+        from .marking_server import serve_marking
+
         _use_the_courses_zone(root)
+        serve_marking(server.web_app, root)
 
 
 def _use_the_courses_zone(root: Path) -> None:

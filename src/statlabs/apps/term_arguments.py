@@ -55,6 +55,17 @@ def add_term_commands(command: Callable[..., ArgumentParser]) -> None:
     )
     _add_reason(sub)
 
+    sub = command("mark", "open the marking page; other options go to jupyter lab", "required")
+    sub.set_defaults(module="marking")
+    how = sub.add_mutually_exclusive_group()
+    how.add_argument(
+        "--split", metavar="N", type=int, help="write what waits as N files, for N TAs"
+    )
+    how.add_argument(
+        "--import", dest="files", metavar="FILE", type=Path, nargs="+", help="take in their marks"
+    )
+    sub.add_argument("--names", action="store_true", help="with --split: put names in the files")
+
     sub = command("review", "list or decide the answers that grading left to a TA", "required")
     sub.add_argument("case", metavar="CASE", nargs="?", help="as listed, or a question's id")
     sub.add_argument("--student", metavar="ID", help="decide for this student alone")

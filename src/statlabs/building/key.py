@@ -47,6 +47,7 @@ def new_key(composition: Composition, cells: list[Cell], builds: dict[str, Build
             p.id: builds[p.master.lab].rubrics[p.block.id] for p in picks if not p.block.check
         },
         example_outputs=[],
+        rubric_points={p.id: p.block.points for p in picks if not p.block.check},
         origins={pick.id: pick.origin for pick in picks},
         letters={pick.id: pick.letters for pick in picks if pick.letters},
     )

@@ -4,6 +4,7 @@ import shutil
 from dataclasses import dataclass, field, replace
 
 from ..model.decisions import Mark
+from ..model.marking import EarlierText, EarlierTexts
 from ..model.remarks import Problem, Repair
 from ..model.result import QuestionResult, Result
 from ..store.course import Course
@@ -60,16 +61,25 @@ def _save_marks(
     write_whole(course.graded_notebook(student, name), graded.notebook)
     earlier = before.questions if before else {}
     resubmitted = before is None or before.digest != result.digest
+    replaced: dict[str, EarlierText] = {}
 
     def revised(question: str, mark: Mark) -> Mark:
         now, was = result.questions[question], earlier.get(question)
         changed = bool(
             was and resubmitted and (was.fingerprint, was.score) != (now.fingerprint, now.score)
         )
+        if was and was.fingerprint != now.fingerprint:
+            is_marked = mark.is_by_hand and not mark.needs_marking
+            replaced[question] = EarlierText(was.fingerprint, was.work, is_marked)
         return replace(mark, auto=now.score, needs_marking=_needs_a_person(mark, now, was, changed))
 
     book.marks.register(name, student, graded.submission.hand_in.handed_in)
     book.marks.revise(name, student, revised)
+    if replaced:  # marked or not, as a mark for it may still be on a TA's laptop
+        kept = book.notes.of(EarlierTexts, name, student) or EarlierTexts()
+        for question, text in replaced.items():
+            kept.questions.setdefault(question, []).append(text)
+        book.notes.write(name, student, kept)
 
 
 def _needs_a_person(

@@ -21,6 +21,10 @@ class Action(StrEnum):
     REJECT = "decided.reject"
     PLACE = "decided.place"
     LAPSE = "decided.lapse"
+    MARK = "decided.mark"
+    CLASH = "decided.clash"
+    SUPERSEDED = "decided.superseded"
+    REWEIGH = "decided.reweigh"
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -93,6 +97,9 @@ class Mark:
     extra: float | None
     needs_marking: bool
     comment: str = ""
+    # From the marking page: each rubric item's text and points, and whether two markers differ.
+    earned: list[tuple[str, float]] = field(default_factory=list)
+    clashes: bool = False
 
     @property
     def so_far(self) -> float:
@@ -101,7 +108,7 @@ class Mark:
     @property
     def score(self) -> float | None:
         """None until somebody has settled it."""
-        is_open = self.needs_marking or (self.auto, self.manual) == (None, None)
+        is_open = self.needs_marking or self.clashes or (self.auto, self.manual) == (None, None)
         return None if is_open else self.so_far
 
     @property

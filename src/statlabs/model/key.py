@@ -55,6 +55,7 @@ class Key:
     titles: dict[str, str]
     rubrics: dict[str, str]
     example_outputs: list[Output]
+    rubric_points: dict[str, float] = field(default_factory=dict)  # before assignments.toml's
     footprints: dict[str, Footprint] = field(default_factory=dict)  # by cell; others always run
     origins: dict[str, str] = field(default_factory=dict)  # each question's "lab/id"
     letters: dict[str, str] = field(

@@ -120,6 +120,8 @@ class Standing:
             return "; ".join(map(str, self.result.held))
         if self.state is State.REVIEW:
             return say("standing.review", ", ".join(r.case(q) for q, r in self.reviews.items()))
+        if clashes := [question for question, mark in self.marks.items() if mark.clashes]:
+            return say("standing.clash", ", ".join(clashes))
         waiting = [
             say("standing.changed-answer", question) if mark.awaits_a_second_look else question
             for question, mark in self.marks.items()

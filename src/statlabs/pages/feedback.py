@@ -41,6 +41,13 @@ class Section:
     explanations: str = ""
 
     @property
+    def earned(self) -> str:
+        """The rubric's items, as Markdown."""
+        items = self.mark.earned if self.mark and self.mark.score is not None else []
+        lines = [say("feedback.item", text, round(worth, 2)) for text, worth in items]
+        return "\n".join([say("feedback.earned"), "", *lines]) if lines else ""
+
+    @property
     def mark_line(self) -> str:
         """As Markdown."""
         if not self.mark:

@@ -15,7 +15,7 @@ from ..model.standing import Standing
 from ..store.course import Course
 from ..store.files import write_zip
 from .feedback import Feedback, Section, addressee, sections_of
-from .markup import as_raw_block
+from .markup import as_raw_block, to_html
 from .render import render
 
 
@@ -25,6 +25,7 @@ def _notebook(standing: Standing, to: str, questions: list[Section]) -> bytes:
     for question in questions:
         texts.append(question.prompt)
         texts += [as_raw_block(str(html)) for _, html in question.work]
+        texts += [as_raw_block(to_html(question.earned))] if question.earned else []
         comment = question.mark.comment if question.mark else ""
         comment = re.sub(r"<(?=[A-Za-z/!])", "&lt;", comment)  # a comment's tags stay text
         said = question.message, question.explanations, comment and say("feedback.comment", comment)

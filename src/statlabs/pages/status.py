@@ -14,9 +14,9 @@ from .summaries import earlier_grader_lines, note_lines, review_lines, review_st
 NEXT_STEPS = {
     State.UNGRADED: "statlabs grade {lab}",
     State.STALE: "statlabs grade {lab}",
-    State.HELD: "statlabs settle {lab} STUDENT --use FILE (or --score N)",
-    State.REVIEW: review_step("{lab}"),
-    State.UNMARKED: "statlabs lab, then Nbgrader > Formgrader > Manual Grading",
+    State.HELD: "statlabs mark {lab}, or statlabs settle {lab} STUDENT --use FILE (or --score N)",
+    State.REVIEW: "statlabs mark {lab}, or " + review_step("{lab}"),
+    State.UNMARKED: "statlabs mark {lab}",
     State.LATE: "statlabs settle {lab} STUDENT --handed-in TIME",
     State.GRADED: "statlabs export {lab}, then statlabs feedback {lab}",
     State.SETTLED: "statlabs export {lab}, then statlabs feedback {lab}",

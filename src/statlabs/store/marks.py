@@ -66,6 +66,38 @@ class Marks:
                 rows,
             )
 
+    def papers(self, assignment: str) -> dict[str, str]:
+        """nbgrader's id for each student's notebook."""
+        statement = (
+            f"SELECT handed.student_id, paper.id {SUBMISSIONS} WHERE assignment.name = :name"
+        )
+        return dict(self.sql(statement, name=assignment).all())
+
+    def put(self, paper: str, question: str, mark: Mark) -> None:
+        """Write what a person sets for one question, with its comment."""
+        cells = "notebook_id = :paper AND cell_id IN (SELECT id FROM base_cell WHERE name"
+        where = {"paper": paper, "name": question}
+        self.sql(
+            "UPDATE grade SET manual_score = :manual, extra_credit = :extra, "
+            f"needs_manual_grade = :needs_marking WHERE {cells} = :name)",
+            [vars(mark) | where],
+        )
+        self.sql(
+            f"UPDATE comment SET manual_comment = :comment WHERE {cells} = :box)",
+            [where | {"comment": mark.comment or None, "box": self._box(paper, question)}],
+        )
+
+    def _box(self, paper: str, question: str) -> str:
+        """A written answer holds its own comment; a check's is on the answer above it."""
+        return str(
+            self.sql(
+                "SELECT MIN(box.name) FROM comment JOIN base_cell box ON box.id = comment.cell_id "
+                "WHERE comment.notebook_id = :paper AND box.name IN (:name, :name || '-answer')",
+                paper=paper,
+                name=question,
+            ).scalar()
+        )
+
     def register(self, assignment: str, student: str, handed_in: datetime | None) -> None:
         """Make sure that an enrolled student's submission has its rows, and its time."""
         found = self.sql(f"SELECT handed.id {ONE_PAPER}", name=assignment, student=student).scalar()

@@ -6,8 +6,10 @@ from collections.abc import Mapping
 from ..model.decisions import Decision, EarlierTotal, Excuse, Extension, History, Shelf
 from ..model.errors import Refusal
 from ..model.handin import HandIn, Receipt
+from ..model.marking import EarlierTexts, Markings
 from ..model.people import Student
 from ..model.result import Result
+from ..model.rubric import Rubrics
 from .codec import Record, decode, encode
 from .database import Database
 from .migrations import upgrade_note
@@ -24,6 +26,9 @@ KINDS: dict[type, str] = {
     Excuse: "excuse",
     History: "history",
     Student: "student",
+    Markings: "markings",
+    Rubrics: "rubrics",
+    EarlierTexts: "earlier-texts",
 }
 WHICH = "kind = :kind AND assignment = :assignment"
 DELETE = f"DELETE FROM statlabs_note WHERE {WHICH} AND student = :student"
@@ -33,12 +38,14 @@ class Notes:
     def __init__(self, database: Database) -> None:
         self.database = database
 
-    def read(self, kind: type[Record], assignment: str) -> dict[str, Record]:
+    def read(self, kind: type[Record], assignment: str, only: str = "") -> dict[str, Record]:
         """By student. Some kinds are kept under a lab, and students under no name at all."""
         rows = self.database.sql(
-            f"SELECT student, format, content FROM statlabs_note WHERE {WHICH}",
+            f"SELECT student, format, content FROM statlabs_note WHERE {WHICH} "
+            "AND :only IN ('', student)",
             kind=KINDS[kind],
             assignment=assignment,
+            only=only,
         )
         notes = {}
         for student, format_number, content in rows.all():
@@ -50,6 +57,9 @@ class Notes:
                 stored = upgrade_note(KINDS[kind], format_number, stored, *place)
             notes[student] = decode(stored, kind)
         return notes
+
+    def of(self, kind: type[Record], assignment: str, student: str) -> Record | None:
+        return self.read(kind, assignment, student).get(student)
 
     def assignments_with(self, kind: type) -> list[str]:
         statement = "SELECT DISTINCT assignment FROM statlabs_note WHERE kind = :kind"

@@ -34,6 +34,7 @@ class Settlement:
     undo: bool = False
     group: bool = False
     reason: str | None = None
+    who: str = ""  # if it is not the user who runs this
 
 
 @dataclass
@@ -75,7 +76,7 @@ def settle(course: Course, name: str, typed: str, how: Settlement) -> Settled:
         student = Roster.up_to_date(course, book).student(typed, lab).id
         found = standings(course, book, lab)
         team = next(([s.student for s in t] for t in teams(found) if _has(t, student)), [student])
-        chosen, log = team if how.group else [student], Log(book, lab, how.reason)
+        chosen, log = team if how.group else [student], Log(book, lab, how.reason, how.who)
         settled = Settled({}, chosen, [member for member in team if member not in chosen])
         for member in chosen:
             lapsed = next((s.lapsed for s in found if s.student == member), None)

@@ -21,16 +21,25 @@ def _user() -> str:
 class Log:
     """One lab's histories. The caller commits."""
 
-    def __init__(self, book: Gradebook, lab: str, reason: str | None = None) -> None:
+    def __init__(self, book: Gradebook, lab: str, reason: str | None = None, who: str = "") -> None:
+        self.who = who
         self.book, self.lab, self.reason = book, lab, (reason or "").strip()
         self.histories = book.notes.read(History, lab)
 
     def of(self, student: str) -> History:
         return self.histories.setdefault(student, History())
 
-    def add(self, student: str, action: Action, *details: str) -> None:
+    def add(
+        self,
+        student: str,
+        action: Action,
+        *details: str,
+        who: str = "",
+        when: datetime | None = None,
+    ) -> None:
         reason = "" if action is Action.LAPSE else self.reason
-        event = Event(code=action, details=details, when=now(), who=_user(), reason=reason)
+        who = who or self.who or _user()
+        event = Event(code=action, details=details, when=when or now(), who=who, reason=reason)
         self.of(student).events.append(event)
         self.book.notes.write(self.lab, student, self.of(student))
 

@@ -24,6 +24,7 @@ from .groups import share_marks
 from .history import extensions, histories
 from .lateness import lateness
 from .roster import Roster
+from .rubrics import explain_marks
 
 
 @contextmanager
@@ -135,6 +136,7 @@ class _Lab:
         results, receipts = book.notes.read(Result, name), book.notes.read(Receipt, name)
         submissions = Submissions(self.course, book, key)
         due, marks = book.due(name), book.marks.read(name)
+        explain_marks(book, key, marks)
         until = {s: due + extra for s, extra in book.granted_extensions(name).items() if due}
         until |= extensions(book, self.students, self.name)
         found = []
