@@ -1,5 +1,6 @@
 """A real JupyterLab in a real browser. Set SCREENSHOTS to a folder to look at it."""
 
+import contextlib
 import json
 import os
 import re
@@ -19,6 +20,9 @@ IN_A_BROWSER = [
     pytest.mark.confined,
     pytest.mark.xdist_group("browser"),
 ]
+# Formgrader's page asks a CDN for MathJax; nothing but loopback may resolve.
+OFFLINE = ["--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1"]
+OFFLINE += ["--disable-background-networking", "--disable-component-update"]
 PATIENCE = 90_000
 expect.set_options(timeout=PATIENCE)
 
@@ -26,10 +30,7 @@ expect.set_options(timeout=PATIENCE)
 @pytest.fixture(scope="module")
 def browser():
     with sync_playwright() as playwright:
-        # Formgrader's page asks a CDN for MathJax; nothing but loopback may resolve.
-        flags = ["--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1"]
-        flags += ["--disable-background-networking", "--disable-component-update"]
-        yield playwright.chromium.launch(executable_path=CHROMIUM, args=flags)
+        yield playwright.chromium.launch(executable_path=CHROMIUM, args=OFFLINE)
 
 
 @pytest.fixture
@@ -43,6 +44,12 @@ def page(browser):
 
 @pytest.fixture
 def server(course, tmp_path):
+    with serving(course, tmp_path, "lab") as address:
+        yield address
+
+
+@contextlib.contextmanager
+def serving(course, tmp_path, *command):
     with socket.create_server(("127.0.0.1", 0)) as free:
         port = free.getsockname()[1]
     settings = tmp_path / "home/.jupyter/lab/user-settings/@jupyterlab"
@@ -57,7 +64,7 @@ def server(course, tmp_path):
     options += ["--IdentityProvider.token=test", "--LabApp.extension_manager=readonly"]
     home = {"HOME": str(tmp_path / "home")}
     process = subprocess.Popen(
-        ["statlabs", "lab", *options], cwd=course.root, env=ENVIRONMENT | home
+        ["statlabs", *command, *options], cwd=course.root, env=ENVIRONMENT | home
     )
     deadline = time.monotonic() + PATIENCE / 1000
     while process.poll() is None and time.monotonic() < deadline:
@@ -65,9 +72,11 @@ def server(course, tmp_path):
             if probe.connect_ex(("127.0.0.1", port)) == 0:
                 break
         time.sleep(0.2)
-    yield f"http://127.0.0.1:{port}"
-    process.terminate()
-    process.wait()
+    try:
+        yield f"http://127.0.0.1:{port}"
+    finally:
+        process.terminate()
+        process.wait()
 
 
 def photograph(page, name):

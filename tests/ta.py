@@ -14,7 +14,7 @@ from statlabs.grading.grader import Graded
 from statlabs.grading.notebooks import unzipped
 from statlabs.grading.record import Summary, save
 from statlabs.labcheck.verdict import Outcome, Verdict
-from statlabs.model.result import GRADER_VERSION, QuestionResult, Result
+from statlabs.model.result import GRADER_VERSION, Passage, QuestionResult, Result
 from statlabs.store.course import Course
 from statlabs.store.definition import define
 from statlabs.store.handins import Submissions, digest_of
@@ -40,6 +40,7 @@ def _answers(key, stated):
         else:
             score, text = None if stated["written"] else 0, stated["written"]
         answers[name] = QuestionResult(Verdict(Outcome.BLANK), score, f"{score} {text}")
+        answers[name].work = [Passage(text, is_code=False)] if text else []
     return answers
 
 

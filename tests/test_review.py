@@ -30,7 +30,7 @@ from statlabs.apps.simulate import Simulator
 from statlabs.building.release import Consent, release_all
 from statlabs.labcheck.messages import catalogue, say
 from statlabs.labcheck.question import Kind
-from statlabs.model import remarks, standing
+from statlabs.model import decisions, marking, remarks, standing
 from statlabs.pages.feedback import write_feedback
 from statlabs.store.course import Course
 
@@ -250,5 +250,6 @@ def test_the_last_cell_rehearses_and_a_check_names_a_library_that_grading_lacks(
 
 def test_every_code_has_a_sentence():
     codes = [remarks.Limit, remarks.Repaired, remarks.Unusable, remarks.Doubt, standing.Because]
-    assert all(say(code, "a", "b", "c") for kind in codes for code in kind)
+    codes += [decisions.Action, marking.Taken]
+    assert all(say(code, *"abcd") for kind in codes for code in kind)
     assert catalogue()["kind"].keys() == set(Kind) - {Kind.CHOICE, Kind.TEST}

@@ -175,7 +175,9 @@ def test_a_term_on_moodle_with_versions_assigned_by_roster(course):
     assert grades() == ["20.50", "15.75", "21.00", "5,00"]
     for student in ("s1", "s2"):
         mark_by_hand(course, student, "report", 3, assignment=B)
-    assert "unmarked (to mark in Formgrader: report): s3" in statlabs(course, *export, status=3)
+    assert "unmarked (to mark with statlabs mark: report): s3" in statlabs(
+        course, *export, status=3
+    )
     assert grades() == ["23.50", "18.00", "", "5,00"]
     statlabs(course, "extend", LAB, "s2", "2026-10-07")
     mark_by_hand(course, "s3", "report", 0, assignment=B)

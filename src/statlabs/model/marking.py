@@ -75,7 +75,9 @@ class Marking:
 
     given: Given | None = None
     share: float | None = None  # what that put in the gradebook
-    rivals: list[Given] = field(default_factory=list)  # given without seeing the mark in force
+    # Given without seeing the mark in force: those that differ from it, and those that do not.
+    rivals: list[Given] = field(default_factory=list)
+    seconds: list[Given] = field(default_factory=list)
     seen: list[str] = field(default_factory=list)  # the changes that have been taken in
 
     def accounts_for(self, mark: Mark, points: float) -> Given | None:

@@ -84,19 +84,20 @@ class _Taker:
         is_outdated = (given.text, given.auto) != (entry.fingerprint, entry.score)
         saw_everything = given.base == slot.state
         is_decided = mark.is_by_hand or in_force or (entry.review and not mark.needs_marking)
-        marking.rivals = [r for r in marking.rivals if not saw_everything and r.id != given.base]
+        others = [] if saw_everything else [*marking.rivals, *marking.seconds]
+        others = [other for other in others if other.id != given.base]
         if saw_everything or not is_decided or (in_force and in_force.id == given.base):
             self._score(slot, given)
             mark.extra, mark.comment = given.extra, given.comment
-            mark.needs_marking = is_outdated or bool(marking.rivals)
-            return Taken.OUTDATED if is_outdated else Taken.SAVED
-        if is_outdated and not mark.needs_marking:
+        elif is_outdated and not mark.needs_marking:
             return Taken.SUPERSEDED
-        if not self._agrees(slot, given):
-            marking.rivals.append(given)
-            mark.needs_marking = True
-            return Taken.CLASH
+        else:
+            others.append(given)
+        marking.seconds = [other for other in others if self._agrees(slot, other)]
+        marking.rivals = [other for other in others if other not in marking.seconds]
         mark.needs_marking = is_outdated or bool(marking.rivals)
+        if marking.rivals:
+            return Taken.CLASH
         return Taken.OUTDATED if is_outdated else Taken.SAVED
 
     def _agrees(self, slot: Slot, given: Given) -> bool:

@@ -19,7 +19,7 @@ const page = {
   names: false,
   together: false,
   failure: "",
-  isExchanging: false,
+  exchanging: /** @type {Promise<void> | null} */ (null),
 };
 
 /** @param {string} id */
@@ -35,12 +35,15 @@ function waitingIn(id) {
 async function openQuestion(id, paper) {
   if (start.address) {
     try {
-      part("progress").textContent = "Loading…";
+      part("marking").inert = true;
+      if (unsentCount()) await exchange();
       page.sheet = await ask(`sheet?question=${id ?? ""}`);
       await announce();
     } catch (error) {
-      notice(`The question cannot be loaded. ${explain(error)}`);
+      notice(`The question cannot be loaded. ${explain(error)}`, () => openQuestion(id, paper));
       return redraw();
+    } finally {
+      part("marking").inert = false;
     }
   }
   const { questions, holds } = page.sheet;
@@ -50,6 +53,8 @@ async function openQuestion(id, paper) {
   if (question?.id !== page.pile?.question.id) page.trail = [];
   const pile = question ? new Pile(question) : null;
   Object.assign(page, { pile, sitting: null });
+  // A reload comes back to this question, and the address no longer shows the server's token.
+  history.replaceState(null, "", `${location.pathname}#${question?.id ?? ""}`);
   part("marking").hidden = !pile;
   part("holds").hidden = Boolean(pile);
   if (!pile) {
@@ -57,7 +62,7 @@ async function openQuestion(id, paper) {
     return redraw();
   }
   const named = pile.answers.find((answer) => answer.paper === paper);
-  const begun = pile.answers.find((answer) => kept.drafts.records.has(pile.draftName(answer)));
+  const begun = pile.answers.find(pile.hasDraft);
   visit(named ?? begun ?? pile.next(-1, page.others) ?? pile.answers[0]);
 }
 
@@ -116,7 +121,7 @@ function enter({ pile, answer, draft, likes }) {
     return;
   }
   const { paper, text, auto, base } = draft;
-  const isRevised = kept.drafts.records.has(pile.draftName(answer));
+  const isRevised = pile.hasDraft(answer);
   const ticked = likes.filter((like) => like.ticked).map((like) => like.seen);
   for (const seen of isRevised ? [{ paper, text, auto, base }, ...ticked] : ticked) {
     const change = newChange(pile.question.id, seen.base);
@@ -128,15 +133,17 @@ function enter({ pile, answer, draft, likes }) {
   const next = pile.next(page.at, page.others);
   visit(next ?? answer);
   exchange();
+  if (pile.hasOldTexts) return openQuestion(pile.question.id, next?.paper);
   if (next) return;
-  const other = page.sheet.headings.find(({ id }) => waitingIn(id));
+  const other = page.sheet.headings.find(({ id }) => id !== pile.question.id && waitingIn(id));
   const last = start.address ? "" : " Press “Save marks to send”, and send that file back.";
   if (other || page.sheet.holds.length) openQuestion(other?.id ?? "");
-  else notice(`Nothing more waits for a mark.${last}`);
+  else notice(`Nothing more waits for you.${last}`);
 }
 
 function leaveField() {
-  if (document.activeElement instanceof HTMLElement) document.activeElement.blur();
+  const active = document.activeElement;
+  if (active instanceof HTMLElement && !active.closest("dialog[open]")) active.blur();
 }
 
 /** @param {string} id */
@@ -175,7 +182,7 @@ function onKey(event) {
   const { target, ctrlKey, metaKey, altKey, isComposing, shiftKey } = event;
   if (ctrlKey || metaKey || altKey || isComposing || !(target instanceof HTMLElement)) return;
   const key = event.key.toLowerCase();
-  if (target.closest("dialog, form, select")) return;
+  if (target.closest("dialog, form, select") || part("marking").inert) return;
   if (target.matches("textarea, input:not([type=checkbox])")) {
     if (key === "escape") leaveField();
     if (key !== "enter" || shiftKey) return;
@@ -232,9 +239,10 @@ function listen() {
 }
 
 listen();
+window.name ||= randomName(); // it outlasts a reload, so that nobody keeps clear of their own tab
 part("download").hidden = Boolean(start.address);
 part("notebook").hidden = !start.address;
 part("names").hidden = !start.address && !page.sheet.questions[0].answers[0].name;
 if (!marker()) askName();
-openQuestion().then(exchange);
+openQuestion(location.hash.slice(1) || undefined);
 setInterval(poll, POLL_MS);

@@ -11,6 +11,7 @@ class Pile {
     this.items = [];
     /** Each keeps its place, and so its key, while the page is open. @type {string[]} */
     this.comments = [];
+    this.hasOldTexts = false; // only loading the question again can show the new ones
     this.refresh();
   }
 
@@ -61,6 +62,9 @@ class Pile {
   /** @param {Answer} answer */
   draftName = (answer) => `${this.question.id} ${answer.paper}`;
 
+  /** @param {Answer} answer */
+  hasDraft = (answer) => kept.drafts.records.has(this.draftName(answer));
+
   /** @param {Answer} answer @returns {Seen} */
   seen(answer) {
     const base = this.own.get(answer.paper)?.id ?? this.state(answer).token;
@@ -95,7 +99,7 @@ class Pile {
     return this.answers.filter((other) => {
       if (other === answer || other.like !== answer.like) return false;
       const { comment, extra } = this.state(other);
-      const isBare = !comment && !extra && !kept.drafts.records.has(this.draftName(other));
+      const isBare = !comment && !extra && !this.hasDraft(other);
       return isBare && ["unmarked", "review"].includes(this.waits(other));
     });
   }
@@ -113,7 +117,8 @@ class Pile {
     });
     const free = waiting.filter((answer) => !theirs.includes(answer));
     if (free[0] === waiting[0]) return waiting.at(0);
-    return free.at(Math.floor(Math.random() * free.length)) ?? theirs.at(-1);
+    const unopened = theirs.filter(({ paper }) => others.every((place) => place.paper !== paper));
+    return free.at(Math.floor(Math.random() * free.length)) ?? unopened.at(-1);
   }
 }
 

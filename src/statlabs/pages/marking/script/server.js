@@ -1,7 +1,6 @@
 // Talks to Jupyter Server. A change leaves the browser's storage only once the server has it.
 
 const POLL_MS = 5000;
-const PAGE_ID = randomName();
 const NEWS = new Map([
   ["taken.clash", "clashes with another marker's. Both are kept; choose one."],
   ["taken.item-clash", "clashes with another marker's change to that item, which stands."],
@@ -35,38 +34,41 @@ const explain = (error) =>
 async function announce() {
   if (!start.address) return;
   const place = { question: page.pile?.question.id ?? "", paper: page.sitting?.answer.paper ?? "" };
-  page.others = await ask("place", { page: PAGE_ID, who: marker(), ...place }).catch(() => []);
+  page.others = await ask("place", { page: window.name, who: marker(), ...place }).catch(() => []);
 }
 
 /** Sends what is kept, and learns what others have marked. One runs at a time. */
-async function exchange() {
-  if (!start.address || page.isExchanging) return;
-  page.isExchanging = true;
-  const { pile } = page;
-  const sent = keptChanges();
-  try {
-    /** @type {{taken: Record<string, string>, marks: Marks | null}} */
-    const reply = await ask(`marks?question=${pile?.question.id ?? ""}`, sent);
-    page.failure = "";
-    const moved = pile && reply.marks ? receive(pile, reply.marks) : false;
-    for (const change of [...sent.edits, ...sent.marks]) report(change, reply.taken[change.id]);
-    page.pile?.refresh();
-    if (moved && pile === page.pile)
-      await openQuestion(pile?.question.id, page.sitting?.answer.paper);
-  } catch (error) {
-    page.failure = explain(error);
-  }
-  page.isExchanging = false;
-  redraw();
-  if (!page.failure && unsentCount()) exchange();
+function exchange() {
+  if (!start.address) return;
+  page.exchanging ??= sendAll().finally(() => {
+    page.exchanging = null;
+  });
+  return page.exchanging;
 }
 
-/** Returns whether a text has changed, which only loading the question again can show.
- * @param {Pile} pile @param {Marks} marks */
+async function sendAll() {
+  do {
+    const { pile } = page;
+    const sent = keptChanges();
+    try {
+      /** @type {{taken: Record<string, string>, marks: Marks | null}} */
+      const reply = await ask(`marks?question=${pile?.question.id ?? ""}`, sent);
+      if (pile && reply.marks) receive(pile, reply.marks);
+      for (const change of [...sent.edits, ...sent.marks]) report(change, reply.taken[change.id]);
+      page.failure = "";
+    } catch (error) {
+      page.failure = explain(error);
+    }
+    page.pile?.refresh();
+    redraw();
+  } while (!page.failure && unsentCount());
+}
+
+/** @param {Pile} pile @param {Marks} marks */
 function receive(pile, marks) {
   const before = pile.question.marks.states;
   pile.question.marks = { ...marks, states: { ...before, ...marks.states } };
-  return pile.answers.some((answer) => {
+  pile.hasOldTexts ||= pile.answers.some((answer) => {
     const [was, now] = [before[answer.paper], pile.state(answer)];
     return now.waits === "changed" && now.token !== was.token;
   });

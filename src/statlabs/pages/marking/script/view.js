@@ -68,7 +68,7 @@ function showSaving() {
   const unsent = counted(count, "change");
   const sending = start.address ? `Saving ${unsent}…` : `${unsent} to send`;
   const done = start.address ? "All saved" : "Nothing new to send";
-  const drafts = kept.drafts.records.size;
+  const drafts = page.pile?.answers.filter(page.pile.hasDraft).length;
   part("saving").textContent =
     (count ? sending : done) + (drafts ? `; ${counted(drafts, "draft")} not entered` : "");
   const where = Shelf.works ? "This browser keeps them, and tries again." : "";
@@ -158,7 +158,8 @@ function showStatus({ pile, answer, draft }) {
   const waits = pile.waits(answer);
   const given = pile.own.get(answer.paper) ?? (state.in_force ? state.given : null);
   const lines = [waits ? `${WAITS[waits]}.` : ""];
-  if (given) lines.push(`Marked by ${byline(given)}.`);
+  const text = given?.text === answer.text ? "Marked" : "An earlier text was marked";
+  if (given) lines.push(`${text} by ${byline(given)}.`);
   else if (state.given) lines.push(`Changed elsewhere, after ${byline(state.given)}.`);
   else if (state.manual !== null) lines.push("Marked in Formgrader or by a command.");
   else if (!waits) lines.push("Marked automatically.");
@@ -210,9 +211,7 @@ function showDraft(sitting) {
   part("score").textContent = `${total} of ${rounded(points)}`;
   const count = 1 + likes.filter((like) => like.ticked).length;
   part("enter-words").textContent = count > 1 ? `Save for ${count} answers` : "Save and next";
-  part("hint").textContent = kept.drafts.records.has(pile.draftName(answer))
-    ? "A draft, until you press Enter."
-    : "";
+  part("hint").textContent = pile.hasDraft(answer) ? "A draft, until you press Enter." : "";
   showStatus(sitting);
 }
 
