@@ -1,4 +1,4 @@
-"""Marks a class of 600 in Chromium, served and from a file, and times each step to the next answer."""
+"""Marks a class of 600 in Chromium, served and from a file, and times each next answer."""
 
 import base64
 import random
@@ -31,7 +31,10 @@ addEventListener("keydown", (event) => {
   }));
 }, true);
 """
-SCROLLS = "['work', 'rubric', 'panel'].map(part).some((p) => p.scrollHeight > p.clientHeight)"
+SCROLLS = """async () => {
+  await Promise.all([...part("answer").querySelectorAll("img")].map((picture) => picture.decode()));
+  return ["work", "rubric", "panel"].map(part).some((p) => p.scrollHeight > p.clientHeight);
+}"""
 
 
 def show(what, value):

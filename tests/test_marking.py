@@ -3,11 +3,12 @@
 import json
 import random
 import shutil
+import tarfile
 from dataclasses import replace
 
 import pytest
 from markers import Laptop, hand_in, in_nbgrader, start_of
-from support import LAB, in_process, mark_by_hand, standing_of
+from support import LAB, ROOT, in_process, mark_by_hand, standing_of
 from ta import collect, grade_as_stated, grades, returned, work
 
 from statlabs.store.course import Course
@@ -179,6 +180,25 @@ def test_like_answers_are_neighbours(course):
     likes = {name: answer["like"] for name, answer in Laptop(course, "ta1").answers.items()}
     assert likes["a"] == likes["c"] != likes["b"] == likes["d"] != likes["s2"]
     assert list(likes.values()) == sorted(likes.values())
+
+
+def test_a_course_from_the_first_release_can_be_marked(tmp_path):
+    with tarfile.open(ROOT / "tests/recorded/format-1.tar.xz") as archive:
+        archive.extractall(tmp_path, filter="data")
+    ta = Laptop(old := Course(tmp_path / "course"), "ta1")
+    ((name, answer),) = ta.answers.items()
+    assert "<p>" in answer["html"] and len(ta.question["marks"]["items"]) == 3
+    ta.give(name, "13").send(status=0)
+    assert standing_of(old, auto_only=False)["S08"].marks["report"].score == 2
+
+
+def test_canvas_feedback_has_the_items_as_text(course):
+    sheet = "Student,ID,SIS User ID,SIS Login ID,Section\nSample,7,c1,c1,A\n"
+    collect(course, {f"sample_7_1_{LAB}.ipynb": work(10, "Words.")}, sheet=sheet)
+    grade_as_stated(course)
+    Laptop(course, "ta1").edit("x", "<b>Clear</b>", 2).give("Sample (c1)", "x").send()
+    (notebook,) = returned(course, status=3)[1].values()
+    assert b"&lt;b&gt;Clear&lt;/b&gt; (<strong>+2</strong>)" in notebook
 
 
 def test_a_bad_file_is_named_and_nothing_is_imported(course):

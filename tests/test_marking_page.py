@@ -129,7 +129,7 @@ def test_three_tas_mark_at_once_on_a_server(course, tmp_path, ta):
         assert grades(course) == TOTALS | {"s01": "unmarked", "blank": 10}
         two.locator("#notices").get_by_text("Show").click()
         expect(two.locator("#choices button")).to_have_text(
-            [re.compile(f"{n} .* by Sample TA {m}") for n, m in ((2, 1), (1, 2))]
+            [re.compile(f"{n} point.* by Sample TA {m}") for n, m in ((2, 1), (1, 2))]
         )
         photograph(two, "marking-clash")
         two.keyboard.type("z\n")
@@ -278,16 +278,21 @@ def test_an_ordinary_assignment_with_a_picture_and_no_rubric(course, tmp_path, t
         hand_in_ordinary(
             course.root, student, None, lambda n: [c.update(source="It adds.") for c in n.cells[6:]]
         )
+    hand_in_ordinary(course.root, "blank", None)
     in_process(course, "grade", NAME, "-j", 1)
     in_process(course, "mark", NAME, "--split", 1)
 
     page = ta((course.out / f"{NAME}-marking-1.html").as_uri(), "Sample TA")
     expect(page.locator("#model")).to_have_text("Because.")
+    expect(page.locator("#answer")).to_have_text("It adds.")
+    expect(page.locator("#progress")).to_have_text("1 of 2")
     assert (
         page.eval_on_selector_all("#prompt img", "all => all.map(i => i.naturalWidth > 0)")
         == [True] * 2
     )
-    page.keyboard.type("+Names the <i>sum</i>\t2\n")
+    page.keyboard.type("+Names the <i>sum</i>")
+    page.keyboard.press("Tab")
+    page.keyboard.type("2\n")
     expect(page.locator("#items")).to_contain_text("Names the <i>sum</i>")
     page.keyboard.type("l1")
     photograph(page, "marking-ordinary")

@@ -112,8 +112,10 @@ class PageHandler(Handler):
         from ..pages.marking.page import marking_page, store_name
         from ..pages.marking.records import Start
 
-        start = Start(name, "", self.signed_in_as, self.address(name))
-        start.store = await self.in_turn(lambda course: store_name(course, course.lab_of(name)))
+        name, store = await self.in_turn(
+            lambda course: (course.full_name(name), store_name(course, course.lab_of(name)))
+        )
+        start = Start(name, store, self.signed_in_as, self.address(name))
         start.formgrader = url_path_join(self.base_url, "formgrader/submissions/")
         start.xsrf = self.xsrf_token.decode()
         self.finish(marking_page(start))

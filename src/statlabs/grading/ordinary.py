@@ -1,5 +1,6 @@
 """Grades an ordinary nbgrader assignment: its own tests, confined, scored by nbgrader's rule."""
 
+import re
 from dataclasses import dataclass, field
 from pathlib import PurePosixPath
 
@@ -14,6 +15,7 @@ from ..model.text import plain
 from .align import squeezed
 from .execute import Bench, Executor
 from .notebooks import HandedCell, Notebook, notebooks_in, unzipped
+from .pictures import without_pictures
 from .program import Line, Program
 from .results import entry_for
 from .work import Part, Piece, Work
@@ -128,11 +130,18 @@ class _Sitting:
             self.tested.outputs[number] = []
             if cell.is_code:
                 self.lines.append(Line(cell.source, cell=number, shown=True))
-            if all(squeezed(cell.source) != squeezed(c.released) for c in self.theirs):
+            if not self._is_theirs(cell):
                 part = Part.CODE if cell.is_code else Part.NOTE
                 self.own.append(Piece(part, cell.source, "", True, number, cell.pictures))
         if place is not None:
             self._restore_up_to(place + 1)
+
+    def _is_theirs(self, cell: HandedCell) -> bool:
+        """A hand-in's pictures were lifted out. A cell with nothing else may be the student's."""
+        text = squeezed(without_pictures(cell.source))
+        if cell.is_code or cell.grade_id or not re.search(r"\w", text):
+            return any(squeezed(cell.source) == squeezed(c.released) for c in self.theirs)
+        return any(text == squeezed(without_pictures(c.released)) for c in self.theirs)
 
     def _restore_up_to(self, place: int) -> None:
         for cell in self.theirs[self.reached : place]:

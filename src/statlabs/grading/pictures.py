@@ -20,6 +20,7 @@ PICTURE = re.compile(
 )
 EMBEDDED = re.compile(r"data:image/([\w+]+);base64,(.*)", re.S)
 IN_ITS_PLACE = "(see the picture)"
+LIFTED = re.compile(rf"{re.escape(IN_ITS_PLACE)}|\(a picture that was not handed in: `.*?`\)")
 
 
 @dataclass
@@ -51,6 +52,11 @@ def _in_bundle(bundle: Any) -> Picture | None:
 def pictures_in_outputs(outputs: list[Any]) -> list[Picture]:
     bundles = [output.get("data") for output in outputs if isinstance(output, dict)]
     return list(filter(None, map(_in_bundle, bundles)))
+
+
+def without_pictures(markdown: str) -> str:
+    """The same before and after `take_pictures`, with a stand-in for each."""
+    return LIFTED.sub("\ufffc", PICTURE.sub(IN_ITS_PLACE, markdown))
 
 
 def take_pictures(

@@ -163,7 +163,7 @@ class Course:
     def locked(self) -> Iterator[None]:
         from filelock import FileLock, Timeout
 
-        lock = FileLock(self.root / ".statlabs.lock", blocking=False)
+        lock = FileLock(self.root / ".statlabs.lock", timeout=2)  # a mark being saved
         try:
             lock.acquire()
         except Timeout:

@@ -36,7 +36,7 @@ def take_changes(course: Course, name: str, changes: Changes) -> list[Outcome]:
 class _Taker:
     def __init__(self, book: Gradebook, desk: Desk) -> None:
         self.desk, self.log = desk, Log(book, desk.lab)
-        self.results = cache(partial(book.notes.read, Result))
+        self.results = cache(partial(book.notes.of, Result))
         self.receipts = cache(partial(book.notes.read, Receipt))
         self.teams = cache(self._teams)
 
@@ -121,7 +121,7 @@ class _Taker:
         slot.mark.manual = self._manual(slot, given)
 
     def _entry(self, slot: Slot) -> QuestionResult | None:
-        result = self.results(slot.key.assignment).get(slot.student)
+        result = self.results(slot.key.assignment, slot.student)
         return result.questions.get(slot.question) if result else None
 
     def _teams(self, version: str) -> dict[str, list[str]]:

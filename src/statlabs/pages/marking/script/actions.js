@@ -159,7 +159,7 @@ const COMMANDS = {
     const paper = page.trail.pop();
     visit(pile.answers.find((answer) => answer.paper === paper));
   },
-  escape: ({ pile, answer }) => {
+  d: ({ pile, answer }) => {
     kept.drafts.drop(pile.draftName(answer));
     visit(answer);
   },
@@ -200,8 +200,9 @@ function askName() {
 
 function listen() {
   addEventListener("keydown", onKey);
-  // After a click, Enter must still mean "save", and not "press that again".
   addEventListener("click", ({ detail, target }) => {
+    if (target instanceof HTMLImageElement) target.classList.toggle("large");
+    // After a click, Enter must still mean "save", and not "press that again".
     if (detail && target instanceof Element && !target.closest("dialog, form")) {
       if (document.activeElement?.matches("button, summary, a")) leaveField();
     }

@@ -82,7 +82,9 @@ class Pile {
   /** @param {Answer} answer @returns {Draft} */
   draft(answer) {
     const fresh = { ...this.standing(answer), ...this.seen(answer), decided: !this.waits(answer) };
-    return kept.drafts.records.get(this.draftName(answer)) ?? fresh;
+    const begun = kept.drafts.records.get(this.draftName(answer));
+    if (begun?.text === answer.text) return begun;
+    return { ...fresh, comment: begun?.comment ?? fresh.comment };
   }
 
   /** For show alone: the gradebook works it out again.

@@ -177,8 +177,8 @@ function showStatus({ pile, answer, draft }) {
 function choices({ pile, answer, draft, offers }) {
   return offers.map(({ points, by }, place) => {
     const keys = points.items.map((id) => ITEM_KEYS[pile.items.findIndex((s) => s.item.id === id)]);
-    const items = keys.length ? ` (${keys.sort().join(", ")})` : "";
-    const said = `${rounded(pile.score(answer, points))}${items} by ${by}`;
+    const items = keys.length ? ` (item ${keys.sort().join(", ")})` : "";
+    const said = `${counted(Number(rounded(pile.score(answer, points))), "point")}${items}, by ${by}`;
     const isOn = draft.decided && JSON.stringify(pointsOf(draft)) === JSON.stringify(points);
     const words = make("div", {}, make("strong", {}, said), make("p", {}, points.comment));
     return keyed(CHOICE_KEYS[place], () => decide(points), isOn, words);
