@@ -71,7 +71,8 @@ def mark_all(browser, address, home):
     show(f"{home}: opening", f"{time.perf_counter() - started:.1f} s")
     page.keyboard.type("Sample TA\n")
     page.evaluate(STOPWATCH)
-    keystrokes, scrolled = [], 0
+    keystrokes, scrolled, meter = [], 0, page.context.new_cdp_session(page)
+    meter.send("Performance.enable", {"timeDomain": "threadTicks"})
     for number in range(1, SIZE + 1):
         items = re.match(r"\[(\d*)\]", page.inner_text("#answer"))[1]
         scrolled += page.evaluate(SCROLLS)
@@ -86,6 +87,10 @@ def mark_all(browser, address, home):
     )
     show(
         f"{home}: keystrokes (mean, most)", f"{statistics.mean(keystrokes):.1f}, {max(keystrokes)}"
+    )
+    used = {m["name"]: m["value"] for m in meter.send("Performance.getMetrics")["metrics"]}
+    show(
+        f"{home}: the page's CPU time for an answer", f"{used['TaskDuration'] / SIZE * 1000:.0f} ms"
     )
     show(f"{home}: answers that need scrolling", scrolled)
     return page

@@ -54,13 +54,13 @@ def ta(browser):
 
 
 def mark_one(page):
-    """Returns whether there was an answer to mark."""
+    """Returns the sample's number, if there was an answer to mark."""
     if "Not marked" not in page.inner_text("#status"):
-        return False
-    keys = re.search(r"\[(\w+)\]", page.inner_text("#answer"))[1]
+        return None
+    number, keys = re.search(r"(\d+) deserves \[(\w+)\]", page.inner_text("#answer")).groups()
     assert not page.evaluate("window.ran") and not re.search(r"s\d\d", page.inner_text("#label"))
     page.keyboard.type(f"{keys}\n")
-    return True
+    return number
 
 
 def go_to(page, words):
@@ -121,10 +121,12 @@ def test_three_tas_mark_at_once_on_a_server(course, tmp_path, ta):
         saved(three)
         assert in_nbgrader(course, "s02") == (3, None, False)
 
-        for _ in range(len(TEXTS)):
-            for page in pages:
-                if not mark_one(page):
-                    page.keyboard.press("ArrowRight")
+        left = set(range(len(TEXTS))) - {1, 2}
+        while left:
+            if not (marked := {mark_one(page) for page in pages} - {None}):
+                go_to(one, f"Sample{min(left)} ")  # each thought that another had it open
+                assert "Not marked" in one.inner_text("#status")
+            left = left - {int(number) for number in marked}
         saved(*pages)
         assert grades(course) == TOTALS | {"s01": "unmarked", "blank": 10}
         two.locator("#notices").get_by_text("Show").click()

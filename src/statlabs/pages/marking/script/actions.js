@@ -63,7 +63,7 @@ async function openQuestion(id, paper) {
   }
   const named = pile.answers.find((answer) => answer.paper === paper);
   const begun = pile.answers.find(pile.hasDraft);
-  visit(named ?? begun ?? pile.next(-1, page.others) ?? pile.answers[0]);
+  visit(named ?? begun ?? pile.next(-1, page.others) ?? pile.next(-1, []) ?? pile.answers[0]);
 }
 
 /** @param {Answer | undefined} answer */
@@ -136,9 +136,12 @@ function enter({ pile, answer, draft, likes }) {
   if (pile.hasOldTexts) return openQuestion(pile.question.id, next?.paper);
   if (next) return;
   const other = page.sheet.headings.find(({ id }) => id !== pile.question.id && waitingIn(id));
+  const open = pile.answers.some(pile.waits);
   const last = start.address ? "" : " Press “Save marks to send”, and send that file back.";
   if (other || page.sheet.holds.length) openQuestion(other?.id ?? "");
-  else notice(`Nothing more waits for you.${last}`);
+  else if (open)
+    notice("The rest were open on other screens.", () => openQuestion(pile.question.id));
+  else notice(`Nothing more waits.${last}`);
 }
 
 function leaveField() {
@@ -207,6 +210,7 @@ function listen() {
       if (document.activeElement?.matches("button, summary, a")) leaveField();
     }
   });
+  addEventListener("pagehide", () => announce(""));
   addEventListener("beforeunload", (event) => {
     if (unsentCount() && (start.address || !Shelf.works)) event.preventDefault();
   });

@@ -18,6 +18,7 @@ async function ask(path, body) {
     body: JSON.stringify(body),
     headers: { "X-XSRFToken": start.xsrf },
     redirect: "manual",
+    keepalive: path === "place", // so that a closing tab can give its answer up
     signal: AbortSignal.timeout(path === "hold" ? 600_000 : 60_000),
   });
   if (response.ok) return response.json();
@@ -31,9 +32,9 @@ async function ask(path, body) {
 const explain = (error) =>
   error instanceof Refusal ? error.message : "The server does not answer.";
 
-async function announce() {
+async function announce(paper = page.sitting?.answer.paper ?? "") {
   if (!start.address) return;
-  const place = { question: page.pile?.question.id ?? "", paper: page.sitting?.answer.paper ?? "" };
+  const place = { question: page.pile?.question.id ?? "", paper };
   page.others = await ask("place", { page: window.name, who: marker(), ...place }).catch(() => []);
 }
 
