@@ -33,3 +33,4 @@ c.GenerateFeedback.exporter_class = "statlabs.plugin.Feedback"
 c.ExportApp.plugin_class = "statlabs.plugin.Export"
 c.HTMLExporter.preprocessors = ["statlabs.plugin.MarkingAids"]
 c.ExchangeFactory.release_assignment = "statlabs.plugin.ReleaseAssignment"
+c.ExchangeFactory.release_feedback = "statlabs.plugin.ReleaseFeedback"

@@ -1,6 +1,16 @@
 """The names by which nbgrader_config.py finds our plugins."""
 
+from .apps.exchange_feedback import ReleaseFeedback
 from .apps.exchange_release import ReleaseAssignment
 from .apps.plugin import Export, Feedback, Grade, MarkingAids, Release, Solution
 
-__all__ = ["ReleaseAssignment", "Export", "Feedback", "Grade", "MarkingAids", "Release", "Solution"]
+__all__ = [
+    "ReleaseAssignment",
+    "ReleaseFeedback",
+    "Export",
+    "Feedback",
+    "Grade",
+    "MarkingAids",
+    "Release",
+    "Solution",
+]

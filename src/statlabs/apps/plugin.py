@@ -20,6 +20,12 @@ from ..model.errors import Refusal
 from ..store.course import Course
 
 
+def is_chosen(options: Any, student: str) -> bool:
+    """By nbgrader's --student, or by the row whose button was pressed."""
+    pattern, excluded = options.student_id or "*", options.student_id_exclude.split(",")
+    return (student == pattern or fnmatchcase(student, pattern)) and student not in excluded
+
+
 class Takeover(NotebookExporter):
     def __init__(self, parent: Any, **options: Any) -> None:
         super().__init__(parent=parent, **options)
@@ -38,9 +44,7 @@ class Takeover(NotebookExporter):
         raise NotImplementedError
 
     def chosen(self, student: str) -> bool:
-        options = self.converter.coursedir
-        pattern, excluded = options.student_id, options.student_id_exclude.split(",")
-        return (student == pattern or fnmatchcase(student, pattern)) and student not in excluded
+        return is_chosen(self.converter.coursedir, student)
 
 
 class Release(Takeover):
@@ -77,12 +81,16 @@ class Feedback(Takeover):
     def run(self, course: Course, assignments: list[str]) -> None:
         from ..pages.feedback import write_feedback
 
+        pages = []
         for _, versions in groupby(assignments, course.lab_of):
             written = write_feedback(course, list(versions), self.chosen)
+            pages += [page for _, page in written.pages]
             for standing, page in written.pages:
                 self.converter.log.info("%s: %s", standing.student, page or standing.reason)
             if because := written.withheld_because:
                 self.converter.log.warning("Concept answers are left out, as %s.", because)
+        if not any(pages):
+            raise Refusal("No feedback page was written.")
 
 
 class Export(ExportPlugin):
@@ -117,12 +125,15 @@ class MarkingAids(Preprocessor):
     def preprocess(self, nb: Any, resources: Any) -> tuple[Any, Any]:
         if "submission_id" not in resources:
             return nb, resources
-        from ..pages.render import marking_aid
+        from ..pages.formgrader import notice_above_marks
+        from ..pages.render import marking_aid, marking_notice
         from ..store.keys import load_key
+        from .formgrader import standings_by_student
 
         try:
             course = Course(Path(self.config.CourseDirectory.root))
             key = load_key(course, resources["assignment_id"])
+            standing = standings_by_student(course.root, key.assignment).get(resources["student"])
         except Refusal as reason:
             self.log.warning("No rubric to show: %s", reason)
             return nb, resources
@@ -130,4 +141,6 @@ class MarkingAids(Preprocessor):
             if rubric := key.rubrics.get(cell.id):
                 aid = marking_aid(rubric, key.solutions[cell.id], key.example_outputs)
                 nb.cells.insert(position + 1, new_markdown_cell(aid))
+        if standing and (notice := notice_above_marks(standing)):
+            nb.cells.insert(0, new_markdown_cell(marking_notice(notice)))
         return nb, resources

@@ -21,7 +21,10 @@ def _jupyter_server_extension_points() -> list[dict[str, str]]:
 def _load_jupyter_server_extension(server: Any) -> None:
     root = Path.cwd()  # where Formgrader looks for its course
     if (root / CONFIG).exists() and "statlabs.plugin" in (root / CONFIG).read_text("utf-8"):
+        from .formgrader import agree_with_the_export
+
         _use_the_courses_zone(root)
+        agree_with_the_export()
 
 
 def _use_the_courses_zone(root: Path) -> None:

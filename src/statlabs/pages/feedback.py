@@ -24,6 +24,9 @@ from .messages import headline, message
 from .passages import passage_html
 from .render import render
 
+# Beside a page that was written with --reveal, so that writing it again hides nothing.
+REVEALED = ".revealed"
+
 
 @dataclass
 class Section:
@@ -148,5 +151,20 @@ def write_feedback(
             if standing.raw is not None or not standing.state.needs_a_ta:
                 withhold = bool(feedback.withheld_because)
                 page = _write_page(course, standing, version or assignments[0], withhold)
+                if reveal:
+                    page.with_name(REVEALED).touch()
             feedback.pages.append((standing, page))
+    return feedback
+
+
+def refresh_feedback(course: Course, assignment: str, students: list[str]) -> Feedback:
+    """Write the pages that these students already have again, as the marks stand now."""
+    folders = {s: course.folder("feedback", s, assignment) for s in students}
+    revealed = {s: (path / REVEALED).exists() for s, path in folders.items() if path.exists()}
+    feedback = Feedback([], "")
+    for reveal in set(revealed.values()):
+        chosen = {student for student in revealed if revealed[student] == reveal}
+        written = write_feedback(course, [assignment], chosen.__contains__, reveal)
+        feedback.pages += written.pages
+        feedback.withheld_because += written.withheld_because
     return feedback

@@ -4,7 +4,7 @@ from functools import cache
 from typing import Any
 
 from jinja2 import Environment, PackageLoader, StrictUndefined
-from markupsafe import Markup
+from markupsafe import Markup, escape
 
 from ..model.cells import Output
 from .markup import as_raw_block, to_html
@@ -22,6 +22,10 @@ def _environment() -> Environment:
 
 def render(template: str, **values: Any) -> bytes:
     return _environment().get_template(template).render(**values).encode()
+
+
+def marking_notice(text: str) -> str:
+    return as_raw_block(f'<div class="alert alert-warning">{escape(text)}</div>')
 
 
 def marking_aid(rubric: str, model: str, outputs: list[Output]) -> str:

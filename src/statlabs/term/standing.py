@@ -83,6 +83,17 @@ def standings(
     return [by_student[student] for student in sorted(by_student)]
 
 
+def on_version(course: Course, book: Gradebook, assignment: str) -> list[Standing]:
+    """Those who took this version, or none. A hand-in that gave way to another is set aside."""
+    filed, found = set(course.students_who_submitted(assignment)), []
+    for standing in standings(course, book, course.lab_of(assignment)):
+        if not standing.key or standing.key.assignment == assignment:
+            found.append(standing)
+        elif standing.student in filed:
+            found.append(_set_aside(replace(standing, decision=Decision("", ignore=True))))
+    return found
+
+
 def lapses(found: list[Standing]) -> list[Remark]:
     return [
         Remark(Notice.LAPSED, (standing.student, " ".join(standing.lapsed.options.values())))
