@@ -184,10 +184,7 @@ def test_students_scripts_are_inert_and_pages_work_offline(page, server, course)
     assert page.locator("#report .box math").bounding_box()["width"] > 5
     assert page.evaluate("window.ran") is None
     page.goto((course.out / f"{LAB}-report.html").as_uri())
-    assert page.evaluate("[...document.images].map(image => image.naturalWidth > 0)") == [
-        True,
-        True,
-    ]
+    assert page.locator(".bar").last.is_visible()
     assert all(url.startswith(("file:", "data:")) for url in requests)
 
 

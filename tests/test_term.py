@@ -247,7 +247,7 @@ def test_feedback_and_report_tell_what_happened_and_no_graded_value(course):
     assert "time unknown, so no penalty: blank" in statlabs(course, "export", LAB, "--auto-only")
     statlabs(course, "report", LAB)
     report = (course.out / f"{LAB}-report.html").read_text("utf-8")
-    assert "3</td><td><strong>missing factor n" in report and "2: odd-1, odd-2" in report
+    assert "3 students:</strong> missing factor n" in report and "2: odd-1, odd-2" in report
     items = item_statistics(list(standing_of(course).values()))
     written = item_statistics(list(standing_of(course, auto_only=False).values()))[-1]
     assert (written.marked, written.share) == (1, None)

@@ -20,6 +20,12 @@ def letters_in(prompt: str) -> str:
     return "".join(option[2] for option in OPTION.finditer(prompt))
 
 
+def option_texts(prompt: str) -> dict[str, str]:
+    """By letter."""
+    options = OPTION.finditer(prompt)
+    return {option[2]: " ".join(option[3].removeprefix(".**").split()) for option in options}
+
+
 def shuffled_letters(prompt: str, declaration: str, seed: str) -> str:
     """The master's letters in a new order; or as they are, if an option speaks of another."""
     letters = list(letters_in(prompt))

@@ -110,6 +110,10 @@ class Mark:
         return self.manual is not None or bool(self.extra or self.comment.strip())
 
     @property
+    def overrides_the_check(self) -> bool:
+        return None not in (self.auto, self.manual) and self.manual != self.auto
+
+    @property
     def awaits_a_second_look(self) -> bool:
         return self.needs_marking and self.is_by_hand and (self.manual, self.auto) != (None, None)
 

@@ -10,7 +10,7 @@ from markupsafe import Markup
 
 from ..building.solution import explain_options
 from ..labcheck.messages import say
-from ..model.cells import Role
+from ..model.cells import Cell, Role
 from ..model.decisions import Mark
 from ..model.handin import SECRET, TIMESTAMP
 from ..model.key import Key
@@ -34,7 +34,7 @@ class Section:
 
     id: str
     title: str
-    prompt: str
+    prompt: Cell
     points: float
     mark: Mark | None  # None while it would give the answer away
     work: list[tuple[Passage, Markup]]
@@ -44,14 +44,21 @@ class Section:
     explanations: str = ""
 
     @property
+    def earned(self) -> float | None:
+        """Without extra credit."""
+        mark = self.mark
+        return None if not mark or mark.score is None else mark.score - (mark.extra or 0)
+
+    @property
     def mark_line(self) -> str:
         """As Markdown."""
         if not self.mark:
             return ""
-        if self.mark.score is None:
+        if self.earned is None:
             return say("feedback.unmarked")
         code = "feedback.mark" if self.mark.manual is None else "feedback.mark-by-hand"
-        return say(code, round(self.mark.score, 2), round(self.points, 2))
+        line = say(code, round(self.earned, 2), round(self.points, 2))
+        return say("feedback.extra", line, round(self.mark.extra, 2)) if self.mark.extra else line
 
 
 @dataclass
@@ -69,7 +76,7 @@ def _section(
     section = Section(
         name,
         key.titles[name],
-        next(c.source for c in key.cells if c.role is Role.PROMPT and c.question == name),
+        next(c for c in key.cells if c.role is Role.PROMPT and c.question == name),
         key.points[name],
         standing.marks[name],
         [(passage, Markup(passage_html(passage, picture))) for passage in entry.work],
@@ -77,6 +84,9 @@ def _section(
         headline=headline(entry),
         message=message(key, name, entry),
     )
+    if standing.marks[name].overrides_the_check:
+        section.style, section.headline = "", say("feedback.overridden")
+        section.message = say("feedback.overridden-message", section.message)
     if name in standing.reviews:
         section.headline = say("feedback.in-review")
         section.message += "\n\n" + say("feedback.in-review-message")

@@ -49,6 +49,24 @@ def to_html(text: str) -> str:
         return f"<pre>{escape(text)}</pre>"
 
 
+_linking = mistune.create_markdown(
+    renderer=mistune.HTMLRenderer(escape=True, allow_harmful_protocols=True),  # the cleaner decides
+    plugins=["table", "url", _formulas],
+)
+_link_cleaner = nh3.Cleaner(
+    tags={*MATH_TAGS.split(), *TEXT_TAGS.split(), "a", "img"},
+    attributes=dict.fromkeys(MATH_TAGS.split(), set(MATH_ATTRIBUTES.split()))
+    | {"a": {"href"}, "img": {"src", "alt"}},
+    url_schemes={"http", "https", "mailto", "attachment"},
+)
+
+
+@lru_cache(maxsize=1024)
+def to_linked_html(text: str) -> str:
+    """For what staff wrote."""
+    return _link_cleaner.clean(str(_linking(text)))
+
+
 def as_raw_block(html: str) -> str:
     """HTML as the source of a Markdown cell, which neither Markdown nor MathJax will read again."""
     return '<div class="tex2jax_ignore">' + html.replace("\n", "&#10;") + "</div>"

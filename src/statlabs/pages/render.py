@@ -7,7 +7,9 @@ from jinja2 import Environment, PackageLoader, StrictUndefined
 from markupsafe import Markup, escape
 
 from ..model.cells import Output
+from ..model.text import counted
 from .markup import as_raw_block, to_html
+from .staff_text import comment_html, prompt_html
 
 
 @cache
@@ -17,6 +19,10 @@ def _environment() -> Environment:
     )
     environment.filters["markdown"] = lambda text: Markup(to_html(text))
     environment.filters["points"] = lambda value: f"{round(value, 2):g}"
+    environment.filters["percent"] = lambda share: "–" if share is None else f"{share:.0%}"
+    environment.filters["counted"] = counted
+    environment.filters["comment"] = lambda text: Markup(comment_html(text))
+    environment.filters["prompt"] = lambda cell: Markup(prompt_html(cell.source, cell.attachments))
     return environment
 
 

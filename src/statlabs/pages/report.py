@@ -1,21 +1,29 @@
 """One offline page on how a class did."""
 
-import base64
-import io
+import math
 from collections import Counter, defaultdict
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 import numpy as np
-from matplotlib.figure import Figure
-from matplotlib.ticker import MaxNLocator, PercentFormatter
 
-from ..labcheck.cause import Cause
 from ..labcheck.verdict import Outcome
 from ..model.standing import Standing, State, review_cases
+from .misconceptions import Found, Misconception, misconceptions
 from .render import render
 
-BLUE, ORANGE = "#006ba4", "#c85200"
-MOST_MISTAKES = 12
+MOST_LESSONS, MOST_BANDS = 10, 10
+# With fewer, a correlation's standard error is about 0.2 or more.
+FEWEST_FOR_DISCRIMINATION = 30
+
+
+@dataclass
+class Lesson:
+    """One misconception, with who showed it and where."""
+
+    label: str = ""
+    students: set[str] = field(default_factory=set)
+    titles: Counter[str] = field(default_factory=Counter)
+    told: Counter[str] = field(default_factory=Counter)  # a slip's wording quotes each one's code
 
 
 @dataclass
@@ -57,67 +65,38 @@ def item_statistics(graded: list[Standing]) -> list[Item]:
     return items
 
 
-def _wrong_answers(graded: list[Standing]) -> dict[str, object]:
-    mistakes: Counter[tuple[str, str, str]] = Counter()
+def _lessons(graded: list[Standing], across_questions: bool) -> list[Lesson]:
+    """The commonest first. Across questions, only the slips that turn up in several."""
+    lessons: dict[tuple[str, Misconception], Lesson] = defaultdict(Lesson)
+    for standing in graded:
+        for question, found in misconceptions(standing):
+            if found.found is Found.SLIP or not across_questions:
+                lesson = lessons["" if across_questions else question.id, found]
+                lesson.label = found.label
+                lesson.students.add(standing.student)
+                lesson.titles[question.title] += 1
+                lesson.told[found.lesson] += 1
+    kept = [lesson for lesson in lessons.values() if len(lesson.titles) > across_questions]
+    return sorted(kept, key=lambda lesson: -len(lesson.students))[:MOST_LESSONS]
+
+
+def _unexplained(graded: list[Standing]) -> list[tuple[tuple[str, str, str], list[str]]]:
     shared = defaultdict(list)
     for standing in graded:
         assert standing.key is not None and standing.result is not None
         for name, question in standing.key.questions.items():
-            entry = standing.result.questions[name]
-            if entry.outcome is Outcome.MISTAKE:
-                lessons = {known.name: known.message for known in question.mistakes}
-                lesson = lessons.get(entry.verdict.mistake) or question.options[entry.chosen]
-                mistakes[question.title, entry.verdict.mistake, lesson] += 1
-            elif entry.outcome is Outcome.TYPED:
-                mistakes[
-                    question.title, "typed in", "Compute the answer from the given values."
-                ] += 1
-            elif entry.causes:
-                slip = entry.causes[0].code
-                mistakes[question.title, f"slip: {slip}", str(Cause(slip, ["…"] * 3))] += 1
-            if entry.group:
-                shared[question.title, standing.key.assignment, entry.group].append(
-                    standing.student
-                )
+            if group := standing.result.questions[name].group:
+                shared[question.title, standing.key.assignment, group].append(standing.student)
     groups = [group for group in shared.items() if len(group[1]) > 1]
-    return {
-        "mistakes": mistakes.most_common(MOST_MISTAKES),
-        "unexplained": sorted(groups, key=lambda group: -len(group[1])),
-    }
+    return sorted(groups, key=lambda group: -len(group[1]))
 
 
-def _address(figure: Figure) -> str:
-    svg = io.BytesIO()
-    figure.savefig(svg, format="svg")
-    return "data:image/svg+xml;base64," + base64.b64encode(svg.getvalue()).decode()
-
-
-def _histogram(totals: list[float], points: float) -> str:
-    figure = Figure((8, 2.8), layout="constrained")
-    axes = figure.subplots()
-    axes.hist(
-        totals,
-        [mark - 0.5 for mark in range(int(max(points, *totals)) + 3)],
-        color=BLUE,
-        edgecolor="white",
-    )
-    axes.set(xlabel="Marks on the automatic questions", ylabel="Students")
-    for axis in (axes.xaxis, axes.yaxis):
-        axis.set_major_locator(MaxNLocator(integer=True))
-    return _address(figure)
-
-
-def _bars(items: list[Item]) -> str:
-    figure = Figure((8, 0.9 + 0.27 * len(items)), layout="constrained")
-    left, right = figure.subplots(1, 2, sharey=True)
-    titles = [item.title.removeprefix("Question ").replace("$", "") for item in items]
-    left.barh(titles, [item.share or 0 for item in items], color=BLUE)
-    right.barh(titles, [item.discrimination or 0 for item in items], color=ORANGE)
-    left.set(xlabel="Mean share of the marks", xlim=(0, 1), ylim=(len(items) - 0.4, -0.6))
-    left.xaxis.set_major_formatter(PercentFormatter(1))
-    right.set(xlabel="Discrimination", xlim=(-1, 1))
-    right.axvline(0, color="grey", linewidth=0.8)
-    return _address(figure)
+def _bands(totals: list[float], points: float) -> list[tuple[int, int, int]]:
+    """Each band's lowest mark, the mark that it stays below, and its students."""
+    top = max(points, *totals)
+    width = max(math.ceil(top / MOST_BANDS), 1)
+    counts = Counter(int(max(round(total, 4), 0) // width) for total in totals)
+    return [(n * width, (n + 1) * width, counts[n]) for n in range(int(top // width) + 1)]
 
 
 def class_report(name: str, found: list[Standing]) -> bytes:
@@ -137,6 +116,8 @@ def class_report(name: str, found: list[Standing]) -> bytes:
         points = max(sum(q.points for q in s.key.questions.values()) for s in graded if s.key)
         items = item_statistics(graded)
         values |= {"points": points, "median": np.median(totals), "mean": np.mean(totals)}
-        values |= {"histogram": _histogram(totals, points), "items": items, "bars": _bars(items)}
-        values |= _wrong_answers(graded)
+        values |= {"bands": _bands(totals, points), "items": items}
+        values |= {"is_large": len(graded) >= FEWEST_FOR_DISCRIMINATION}
+        values |= {"fewest": FEWEST_FOR_DISCRIMINATION, "unexplained": _unexplained(graded)}
+        values |= {"lessons": _lessons(graded, False), "habits": _lessons(graded, True)}
     return render("report.html", name=name, **values)

@@ -2,7 +2,6 @@
 
 import io
 import json
-import re
 import textwrap
 import zipfile
 from collections import defaultdict
@@ -17,20 +16,26 @@ from ..store.files import write_zip
 from .feedback import Feedback, Section, addressee, sections_of
 from .markup import as_raw_block
 from .render import render
+from .staff_text import comment_markdown
 
 
 def _notebook(standing: Standing, to: str, questions: list[Section]) -> bytes:
     summary = render("feedback-summary.html", standing=standing, to=to, questions=questions)
     texts = [as_raw_block(summary.decode())]
+    pictures = {}
     for question in questions:
-        texts.append(question.prompt)
+        pictures[len(texts)] = question.prompt.attachments
+        texts.append(question.prompt.source)
         texts += [as_raw_block(str(html)) for _, html in question.work]
-        comment = question.mark.comment if question.mark else ""
-        comment = re.sub(r"<(?=[A-Za-z/!])", "&lt;", comment)  # a comment's tags stay text
+        comment = comment_markdown(question.mark.comment) if question.mark else ""
         said = question.message, question.explanations, comment and say("feedback.comment", comment)
         verdict = "\n\n".join(filter(None, (*said, question.mark_line)))
         texts.append(textwrap.indent(verdict, "> ", lambda line: True))
-    cells = [{"cell_type": "markdown", "metadata": {}, "source": text} for text in texts]
+    cells = [
+        {"cell_type": "markdown", "metadata": {}, "source": text}
+        | ({"attachments": pictures[position]} if pictures.get(position) else {})
+        for position, text in enumerate(texts)
+    ]
     # With no kernel named, JupyterLab would first ask for one.
     metadata = {"kernelspec": {"name": "python3", "display_name": "Python 3"}}
     notebook = {"cells": cells, "metadata": metadata, "nbformat": 4, "nbformat_minor": 4}
