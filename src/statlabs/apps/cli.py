@@ -1,6 +1,7 @@
 """The command line's arguments. Nothing heavy is imported until a command runs."""
 
 import argparse
+import gc
 import io
 import sys
 from functools import partial
@@ -80,7 +81,7 @@ def _parser() -> argparse.ArgumentParser:
     )
     sub.add_argument("--force", action="store_true", help="grade everything again")
     add_term_commands(partial(command, module="term_commands"))
-    command("report", "write one page on how the class did", "required")
+    command("report", "write one page on how the class did on a lab, or in the term", "optional")
     return parser
 
 
@@ -94,6 +95,7 @@ def main(arguments: list[str] | None = None) -> int:
         parser.error(f"unrecognised arguments: {' '.join(others)}")
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="backslashreplace")  # a name the terminal cannot show
+    gc.set_threshold(200_000, 50)  # a term is millions of small records, and no sweep frees them
     commands = import_module(f".{options.pop('module')}", __package__)
 
     try:

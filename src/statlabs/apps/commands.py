@@ -163,10 +163,18 @@ def _grade(course: Course, assignments: list[str], **options: Any) -> int:
     return NEEDS_A_TA if run.held or run.in_review else 0
 
 
-def report(name: str) -> None:
+def report(name: str | None) -> None:
     from ..pages.report import class_report
+    from ..pages.term_report import term_report
+    from ..store.gradebook import Gradebook
+    from ..term.whole import read_term
 
     course = Course.here()
-    path = out_file(course, name, "report.html")
-    write_whole(path, class_report(course.full_name(name), standings_on(course, name)))
+    if name:
+        path = out_file(course, name, "report.html")
+        write_whole(path, class_report(course.full_name(name), standings_on(course, name)))
+    else:
+        with Gradebook(course) as book:
+            term = read_term(course, book)
+        write_whole(path := course.out / "term-report.html", term_report(term))
     print(f"Wrote {path}")

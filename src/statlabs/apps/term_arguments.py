@@ -83,7 +83,14 @@ def add_term_commands(command: Callable[..., ArgumentParser]) -> None:
     sub = command("history", "show who decided what, when and why", "required")
     sub.add_argument("student", metavar="STUDENT", nargs="?", help=STUDENT)
 
-    sub = command("export", "write the grades", "required")
+    sub = command("export", "write the grades", "optional")
+    sub.add_argument("--term", action="store_true", help="every assignment, and a weighted total")
+    sub.add_argument(
+        "--drop-lowest", metavar="N", type=int, default=0, help="with --term; never an exam"
+    )
+    sub.add_argument(
+        "--missing-zero", action="store_true", help="with --term: count missing work as 0"
+    )
     layouts = ["csv", *(lms.value for lms in Lms if lms is not Lms.PLAIN), "sheet"]
     sub.add_argument(
         "--format", dest="layout", choices=layouts, help="default: csv, or sheet with --id-column"

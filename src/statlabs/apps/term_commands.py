@@ -136,7 +136,38 @@ def feedback(name: str, reveal: bool) -> int:
     return NEEDS_A_TA if any(standing.state.needs_a_ta for standing in found) else 0
 
 
-def export(
+def export(name: str | None, term: bool, drop_lowest: int, missing_zero: bool, **how: Any) -> int:
+    if bool(name) == term:
+        raise Refusal("Name one lab, or give --term for all of them.")
+    if not name:
+        return _export_term(drop_lowest, missing_zero, **how)
+    if drop_lowest or missing_zero:
+        raise Refusal("--drop-lowest and --missing-zero go with --term.")
+    return _export_lab(name, **how)
+
+
+def _export_term(
+    drop_lowest: int,
+    missing_zero: bool,
+    layout: str | None,
+    auto_only: bool,
+    no_penalty: bool,
+    output: Path | None,
+    **for_a_sheet: Any,
+) -> int:
+    from ..pages.summaries import term_lines
+    from ..term.totals import Policy, export_term
+
+    if layout not in (None, "csv") or any(value is not None for value in for_a_sheet.values()):
+        raise Refusal("--term writes a CSV of its own. To fill in a sheet, export each lab.")
+    course = Course.here()
+    exported = export_term(course, Policy(drop_lowest, missing_zero, auto_only, not no_penalty))
+    write_whole(path := output or course.out / "term-grades.csv", exported.text.encode())
+    print_lines([f"Wrote {path}", *term_lines(exported)])
+    return NEEDS_A_TA if exported.waiting or needs_a_ta(exported.notes) else 0
+
+
+def _export_lab(
     name: str,
     layout: str | None,
     roster: Path | None,

@@ -35,7 +35,7 @@ class Release:
 
 def prepare(course: Course, assignment: str, redraw: Collection[str] = ()) -> Release:
     old = load_key(course, assignment) if course.key(assignment).exists() else None
-    if course.is_ordinary(assignment) and assignment not in course.declared:
+    if course.is_ordinary(assignment) and course.assignment(assignment).is_whole_lab:
         converted = convert(course, assignment, "release")
         key = ordinary_key(course, assignment, converted)
         changes = describe_changes(old, key) if old else []

@@ -21,6 +21,14 @@ class Assignment:
     points: dict[str, float] = field(default_factory=dict)
     exam: bool = False
     self_study: bool = False
+    # It changes no handout, so it stays out of the digest that shows a release to be stale.
+    weight: float | None = field(default=None, repr=False, compare=False)
+
+    @property
+    def term_weight(self) -> float:
+        if self.weight is not None:
+            return self.weight
+        return 0 if self.self_study else 1
 
     @property
     def is_whole_lab(self) -> bool:

@@ -43,6 +43,9 @@ class Notice(StrEnum):
     UNTIMED = "notice.untimed"
     LAPSED = "notice.lapsed"
     NOBODYS_EXTENSION = "notice.nobodys-extension"
+    NOT_DUE = "notice.not-due"
+    NOT_BEGUN = "notice.not-begun"
+    ANONYMOUS = "notice.anonymous"
     BY_HAND = "notice.by-hand"
     # These leave a grade wrong or undelivered until somebody acts.
     DOUBTFUL_ROW = "todo.doubtful-row"
@@ -51,6 +54,7 @@ class Notice(StrEnum):
     BAD_EXTENSION = "todo.bad-extension"
     NO_DUE_DATE = "todo.no-due-date"
     NOT_ON_THE_SHEET = "todo.not-on-the-sheet"
+    NOT_COLLECTED = "todo.not-collected"
     MOODLE_LOCKED = "todo.moodle-locked"
 
 

@@ -6,11 +6,12 @@ from ..grading.record import Summary
 from ..model.decisions import History
 from ..model.people import Student
 from ..model.remarks import Remark
-from ..model.standing import Standing, review_cases
+from ..model.standing import Standing, State, review_cases
 from ..model.text import counted, plain
 from ..model.times import show_time
 from ..term.collect import Collected
 from ..term.filing import Filed
+from ..term.totals import TermExport
 
 
 def summary_lines(summary: Summary) -> Iterator[str]:
@@ -74,6 +75,22 @@ def waiting_lines(heading: str, waiting: list[Standing]) -> Iterator[str]:
     for standing in waiting:
         groups.setdefault(f"{standing.state} ({standing.reason})", []).append(standing.student)
     return (f"  {heading}, {why}: {', '.join(students)}" for why, students in groups.items())
+
+
+def term_lines(exported: TermExport) -> Iterator[str]:
+    columns = exported.term.columns
+    whole = sum(column.weight for column in columns) or 1
+    yield "  Weights: " + ", ".join(f"{c.name} {c.weight / whole:.1%}" for c in columns)
+    if zeros := [f"{count} in {lab}" for lab, count in sorted(exported.zeros.items())]:
+        yield f"  Missing, and counted as 0: {', '.join(zeros)}"
+    yield from note_lines(exported.notes)
+    for column in columns:
+        yield from earlier_grader_lines(list(column.standings.values()))
+    for (lab, status), students in sorted(exported.waiting.items()):
+        more = f" and {len(students[10:])} more" if students[10:] else ""
+        yield f"  No total, {lab} {status}: {', '.join(students[:10])}{more}"
+    if any(status is State.MISSING for _, status in exported.waiting):
+        yield "  To count missing work as 0, add --missing-zero; or use statlabs settle --excuse."
 
 
 def standing_line(standing: Standing) -> str:

@@ -43,10 +43,13 @@ def _read_table(name: str, table: object) -> Assignment:
     try:
         assignment = decode({**table, "name": name}, Assignment)
     except ValueError as error:
-        forms = 'questions is "core" or a list, skip is a list, and points is { "id" = 4 }'
+        forms = 'questions is "core" or a list, skip is a list, points is { "id" = 4 }'
+        forms += ", and weight is a number such as 2.5"
         raise table_fault(name, f"{error}. Here {forms}.") from None
     if assignment.exam and assignment.self_study:
         raise table_fault(name, "an exam cannot be for self-study. Keep one of the two.")
     if not all(0 <= points < math.inf for points in assignment.points.values()):
         raise table_fault(name, "points are numbers from 0 up.")
+    if not 0 <= assignment.term_weight < math.inf:
+        raise table_fault(name, "a weight is a number from 0 up.")
     return assignment

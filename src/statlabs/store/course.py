@@ -1,5 +1,6 @@
 """A course folder: its settings, its labs and where everything lives."""
 
+import os
 import re
 import secrets
 import shutil
@@ -113,7 +114,7 @@ class Course:
     def versions(self, lab: str) -> list[str]:
         """The assignments of a lab that have been released here or handed in."""
         names = {path.stem.removesuffix(".json") for path in self.root.glob(f"keys/{lab}*.json.gz")}
-        names |= {path.name for path in self.root.glob(f"submitted/*/{lab}*")}
+        names |= {name for student in self._students() for name in os.listdir(student)}
         return sorted(n for n in names if f"{n}-".startswith(f"{lab}-") and self.lab_of(n) == lab)
 
     def version_of(self, name: str) -> str:
@@ -141,7 +142,7 @@ class Course:
 
     def folder(self, stage: str, student: str, assignment: str) -> Path:
         """A student's folder under submitted, settled, autograded or feedback."""
-        return self.root / stage / student / assignment
+        return self.root.joinpath(stage, student, assignment)
 
     def graded_notebook(self, student: str, assignment: str) -> Path:
         return self.folder("autograded", student, assignment) / f"{assignment}.ipynb"
@@ -150,8 +151,14 @@ class Course:
         return self.folder("autograded", student, assignment) / "pictures" / file_name
 
     def students_who_submitted(self, assignment: str) -> list[str]:
-        folders = self.root.glob(f"submitted/*/{assignment}")
-        return sorted(path.parent.name for path in folders if not path.parent.name.startswith("."))
+        students = self._students()
+        return sorted(s.name for s in students if os.path.exists(os.path.join(s, assignment)))
+
+    def _students(self) -> list[os.DirEntry[str]]:
+        """Their folders in submitted/. A term lists them hundreds of times, and glob is slow."""
+        if not (submitted := self.root / "submitted").is_dir():
+            return []
+        return [entry for entry in os.scandir(submitted) if entry.name[0] != "." and entry.is_dir()]
 
     def secret(self) -> str:
         path = self.root / "keys" / "secret"

@@ -28,15 +28,20 @@ SETTLING_SECONDS = 2
 
 
 def is_litter(name: str) -> bool:
-    return any(part.startswith(".") or part in LITTER for part in PurePosixPath(name).parts)
+    return any(map(_is_litter_here, PurePosixPath(name).parts))
+
+
+def _is_litter_here(name: str) -> bool:
+    return name.startswith(".") or name in LITTER
 
 
 def _walk(folder: Path) -> Iterator[tuple[str, Path]]:
     for parent, folders, files in os.walk(folder):
-        folders[:] = sorted(name for name in folders if not is_litter(name))
+        folders[:] = sorted(name for name in folders if not _is_litter_here(name))
+        within = "" if parent == str(folder) else f"{Path(parent).relative_to(folder).as_posix()}/"
         for name in sorted(files) + [name for name in folders if Path(parent, name).is_symlink()]:
-            if not is_litter(name):
-                yield Path(parent, name).relative_to(folder).as_posix(), Path(parent, name)
+            if not _is_litter_here(name):
+                yield within + name, folder / (within + name)
 
 
 def _is_linked(folder: Path) -> bool:

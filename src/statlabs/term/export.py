@@ -41,8 +41,13 @@ class Options:
     penalise: bool = True
 
 
-def _number(value: float | None) -> str:
+def number(value: float | None) -> str:
     return "" if value is None else f"{round(value, 4):g}"
+
+
+def spreadsheet(rows: list[list[str]]) -> str:
+    # The mark tells Excel that the names are UTF-8.
+    return "\ufeff" + to_csv(list(map(as_text, row)) for row in rows)
 
 
 def plain_csv(found: list[Standing], zone: str) -> Exported:
@@ -60,18 +65,16 @@ def plain_csv(found: list[Standing], zone: str) -> Exported:
                 s.name,
                 s.key.assignment if s.key else s.lab,
                 s.state,
-                _number(s.total),
-                _number(s.points or None),
-                _number(s.raw if scored else None),
-                _number(s.penalty if scored else None),
+                number(s.total),
+                number(s.points or None),
+                number(s.raw if scored else None),
+                number(s.penalty if scored else None),
                 show_time(s.handed_in, zone) if s.handed_in else "",
-                *(_number(s.marks[q].score if q in s.marks else None) for q in questions),
+                *(number(s.marks[q].score if q in s.marks else None) for q in questions),
                 "; ".join(filter(None, remarks)),
             ]
         )
-    # The mark tells Excel that the names are UTF-8.
-    text = "\ufeff" + to_csv(list(map(as_text, row)) for row in rows)
-    return Exported(text, [s for s in found if s.total is None], found=found)
+    return Exported(spreadsheet(rows), [s for s in found if s.total is None], found=found)
 
 
 def cautions(
