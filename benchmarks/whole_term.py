@@ -25,13 +25,12 @@ from statlabs.term.standing import changing
 LAB, ASSIGNMENTS, STUDENTS = "05-ridge", 15, 1000
 
 
-def fill(course, book, key, results, rng):
-    name, chosen = key.assignment, {}
-    for number in range(STUDENTS):
-        if rng.random() > 0.02:
-            chosen[student := f"sample-{number:04}"] = rng.choice(results)
-            write_whole(course.folder("submitted", student, name) / f"{name}.ipynb", b"{}")
-            write_whole(course.graded_notebook(student, name), b"{}")
+def fill(course, book, key, chosen):
+    """Records each student as graded with the result chosen for them, and marked."""
+    name = key.assignment
+    for student in chosen:
+        write_whole(course.folder("submitted", student, name) / f"{name}.ipynb", b"{}")
+        write_whole(course.graded_notebook(student, name), b"{}")
     time.sleep(SETTLING_SECONDS)
     submissions = Submissions(course, book, key)
     book.students.register(chosen)
@@ -60,7 +59,8 @@ def build(root):
         for name in names:
             save_key(course, key := replace(load_key(course, LAB), assignment=name, lab=name))
             define(book, name, key.cells)
-            fill(course, book, key, results, rng)
+            present = [number for number in range(STUDENTS) if rng.random() > 0.02]
+            fill(course, book, key, {f"sample-{n:04}": rng.choice(results) for n in present})
 
 
 def processor_seconds():

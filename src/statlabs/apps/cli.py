@@ -82,6 +82,7 @@ def _parser() -> argparse.ArgumentParser:
     sub.add_argument("--force", action="store_true", help="grade everything again")
     add_term_commands(partial(command, module="term_commands"))
     command("report", "write one page on how the class did on a lab, or in the term", "optional")
+    command("similar", "list hand-ins that share rare work; no mark changes", "required")
     return parser
 
 

@@ -178,3 +178,25 @@ def report(name: str | None) -> None:
             term = read_term(course, book)
         write_whole(path := course.out / "term-report.html", term_report(term))
     print(f"Wrote {path}")
+
+
+def similar(name: str) -> None:
+    from ..model.text import counted
+    from ..pages.similar import pair_lines, similar_page
+    from ..pages.summaries import waiting_lines
+    from ..term.similar import FEW, Comparison, is_comparable, papers_of
+
+    course = Course.here()
+    found = standings_on(course, name)
+    if not (papers := papers_of(found)):
+        raise Refusal(f"Only graded work is compared. Run: statlabs grade {name}")
+    keys = {standing.key.assignment: standing.key for standing in found if standing.key}
+    comparison = Comparison(list(keys.values()), papers)
+    pairs, path = comparison.pairs(), out_file(course, name, "similar.html")
+    write_whole(path, similar_page(course.full_name(name), comparison, pairs))
+    print_lines(pair_lines(pairs))
+    print(f"Wrote {path}: {counted(len(pairs), 'pair')} among {counted(len(papers), 'hand-in')}")
+    if len(papers) < FEW:
+        print("  In so small a class it is hard to tell what is rare, so expect more errors.")
+    unread = [s for s in found if not is_comparable(s) and (s.state.needs_a_ta or s.result)]
+    print_lines(waiting_lines("Not compared", unread))
