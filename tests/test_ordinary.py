@@ -6,9 +6,10 @@ import shutil
 import nbformat
 import pytest
 from small_lab import marked
-from support import LAB, code_cell, in_process, read_csv, run, scores, standing_of
+from support import LAB, code_cell, declare, in_process, read_csv, run, scores, standing_of
 
 from statlabs.store.course import Course
+from statlabs.store.keys import load_key
 
 pytestmark = [pytest.mark.confined, pytest.mark.xdist_group("ordinary")]
 NAME = "05-ridge-quiz"
@@ -110,6 +111,18 @@ def test_feedback_report_and_export_hide_the_hidden_tests(graded):
     rows = {row["student_id"]: row for row in read_csv(graded.out / f"{NAME}-grades.csv")}
     assert (rows["blank"]["score"], rows["right"]["problem2-part"]) == ("0", "1.5")
     assert "return 2 * x" in (graded.root / "solution" / NAME / "problem1.ipynb").read_text()
+
+
+def test_it_takes_a_weight_in_the_term_and_can_be_compared(graded, tmp_path):
+    course = Course(shutil.copytree(graded.root, tmp_path / "course"))
+    course = declare(course, f"[{NAME}]\nweight = 3")
+    digest = load_key(course, NAME).digest
+    in_process(course, "release", NAME)
+    assert load_key(course, NAME).digest == digest
+    in_process(course, "export", "--term", status=3)
+    rows = {row["student_id"]: row for row in read_csv(course.out / "term-grades.csv")}
+    assert rows["blank"]["total_percent"] == "0.00" and "weight 3" in "".join(rows["blank"])
+    assert "0 pairs" in in_process(course, "similar", NAME)
 
 
 def test_names_are_matched_exactly(graded, tmp_path):

@@ -43,13 +43,17 @@ def test_the_export_and_the_feedback_are_the_same(recorded):
     shutil.rmtree(recorded.course / "feedback")
     run(recorded.course, "statlabs", "feedback", LAB, "--reveal", status=3)
     pages = {p.parent.parent.name: p for p in recorded.course.glob("feedback/*/*/*.html")}
-    assert {student: words(page) for student, page in pages.items()} == {
-        # An error's text came from the secret draw, so only its class may be shown again.
-        page.stem: words(page).replace(
-            ": name 'undefined_name' is not defined (line 1 of the cell)", ""
-        )
-        for page in recorded.expected.glob("*.html")
-    }
+    # An error's text came from the secret draw, so only its class may be shown again.
+    secret = ": name 'undefined_name' is not defined (line 1 of the cell)"
+    expected = {p.stem: words(p).replace(secret, "") for p in recorded.expected.glob("*.html")}
+    # A mark that a TA changed is now named as such.
+    overridden = "Your TA's mark replaces the automatic one. The check had said:"
+    expected["S01"] = (
+        expected["S01"]
+        .replace("✗ option c 0.5", "marked by your TA 0.5")
+        .replace('units_choice = "c"', f'units_choice = "c" {overridden}')
+    )
+    assert {student: words(page) for student, page in pages.items()} == expected
 
 
 @pytest.mark.confined
