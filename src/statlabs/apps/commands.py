@@ -183,10 +183,40 @@ def _grade(course: Course, assignments: list[str], **options: Any) -> int:
     return NEEDS_A_TA if run.held or run.in_review else 0
 
 
-def report(name: str) -> None:
+def report(name: str | None) -> None:
     from ..pages.report import class_report
+    from ..pages.term_report import term_report
+    from ..store.gradebook import Gradebook
+    from ..term.whole import read_term
 
     course = Course.here()
-    path = out_file(course, name, "report.html")
-    write_whole(path, class_report(course.full_name(name), standings_on(course, name)))
+    if name:
+        path = out_file(course, name, "report.html")
+        write_whole(path, class_report(course.full_name(name), standings_on(course, name)))
+    else:
+        with Gradebook(course) as book:
+            term = read_term(course, book)
+        write_whole(path := course.out / "term-report.html", term_report(term))
     print(f"Wrote {path}")
+
+
+def similar(name: str) -> None:
+    from ..model.text import counted
+    from ..pages.similar import pair_lines, similar_page
+    from ..pages.summaries import waiting_lines
+    from ..term.similar import FEW, Comparison, is_comparable, papers_of
+
+    course = Course.here()
+    found = standings_on(course, name)
+    if not (papers := papers_of(found)):
+        raise Refusal(f"Only graded work is compared. Run: statlabs grade {name}")
+    keys = {standing.key.assignment: standing.key for standing in found if standing.key}
+    comparison = Comparison(list(keys.values()), papers)
+    pairs, path = comparison.pairs(), out_file(course, name, "similar.html")
+    write_whole(path, similar_page(course.full_name(name), comparison, pairs))
+    print_lines(pair_lines(pairs))
+    print(f"Wrote {path}: {counted(len(pairs), 'pair')} among {counted(len(papers), 'hand-in')}")
+    if len(papers) < FEW:
+        print("  In so small a class it is hard to tell what is rare, so expect more errors.")
+    unread = [s for s in found if not is_comparable(s) and (s.state.needs_a_ta or s.result)]
+    print_lines(waiting_lines("Not compared", unread))

@@ -5,6 +5,7 @@ import tempfile
 from dataclasses import replace
 from pathlib import Path
 
+from ..labcheck.messages import say, translated
 from ..model.cells import Cell, Role
 from ..model.key import Key
 from ..store.course import Course
@@ -18,8 +19,8 @@ from .release import handout_as_built
 def explain_options(key: Key, question_id: str) -> str:
     right = key.right_letters(question_id)
     return "\n".join(
-        f"- **{letter}** ({'right' if letter in right else 'wrong'}). {explanation}"
-        for letter, explanation in key.questions[question_id].options.items()
+        say(f"handout.{'right' if letter in right else 'wrong'}-option", letter, translated(reason))
+        for letter, reason in key.questions[question_id].options.items()
     )
 
 
@@ -27,9 +28,12 @@ def _commentary(key: Key, question_id: str) -> str:
     question = key.questions[question_id]
     if question.is_choice:
         return explain_options(key, question_id)
-    slips = [f"- *{m.name}.* {m.message}" for m in question.mistakes if m.credit < 1]
-    heading = "**Common mistakes, and what the check says of each**"
-    return "\n".join([heading, "", *slips]) if slips else ""
+    slips = [
+        f"- *{translated(known.name)}.* {translated(known.message)}"
+        for known in question.mistakes
+        if known.credit < 1
+    ]
+    return "\n".join([say("handout.common-mistakes"), "", *slips]) if slips else ""
 
 
 def write_solution(course: Course, assignment: str) -> Path:

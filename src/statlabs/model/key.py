@@ -1,6 +1,6 @@
 """An assignment's key: everything that grading needs, and that students must not see."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from enum import StrEnum, auto
 from functools import cached_property
 
@@ -62,6 +62,8 @@ class Key:
         default_factory=dict
     )  # the master's options, as they are listed
     notebooks: dict[str, list[OrdinaryCell]] = field(default_factory=dict)  # if it is ordinary
+    # By language, then by English text: whole cells, titles, hints and so on.
+    translations: dict[str, dict[str, str]] = field(default_factory=dict)
     # What students with an earlier release still have in their notebooks.
     earlier_sources: dict[str, list[str]] = field(default_factory=dict)
     earlier_variables: dict[str, list[str]] = field(default_factory=dict)
@@ -84,8 +86,13 @@ class Key:
         return sum(self.points.values())
 
     def releases_of(self, cell: Cell) -> list[str]:
-        """What this cell says now, and what it said in earlier releases."""
-        return [cell.source, *self.earlier_sources.get(cell.id, [])]
+        """What this cell says now, in each language, and what it said in earlier releases."""
+        now = [words[cell.source] for words in self.translations.values() if cell.source in words]
+        return [cell.source, *now, *self.earlier_sources.get(cell.id, [])]
+
+    def cells_in(self, language: str) -> list[Cell]:
+        words = self.translations.get(language, {})
+        return [replace(cell, source=words.get(cell.source, cell.source)) for cell in self.cells]
 
     def right_letters(self, question_id: str) -> list[str]:
         question = self.questions[question_id]

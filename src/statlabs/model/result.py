@@ -59,3 +59,4 @@ class Result:
     digest: str = ""
     questions: dict[str, QuestionResult] = field(default_factory=dict)
     repairs: list[Repair] = field(default_factory=list)
+    language: str = ""  # of the handout that was worked in, unless that is the master's

@@ -2,15 +2,17 @@
 
 import secrets
 import shutil
+from collections import ChainMap
 from collections.abc import Callable
-from dataclasses import dataclass, replace
+from contextlib import AbstractContextManager
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 from markupsafe import Markup
 
 from ..building.solution import explain_options
-from ..labcheck.messages import say
-from ..model.cells import Role
+from ..labcheck.messages import say, speaking, translated
+from ..model.cells import Cell, Role
 from ..model.decisions import Mark
 from ..model.handin import SECRET, TIMESTAMP
 from ..model.key import Key
@@ -20,9 +22,13 @@ from ..store.course import Course
 from ..store.files import write_folder
 from ..term.secrecy import still_open
 from ..term.standing import changing, standings
+from ..translating.messages import translated_messages
 from .messages import headline, message
 from .passages import passage_html
 from .render import render
+
+# Beside a page that was written with --reveal, so that writing it again hides nothing.
+REVEALED = ".revealed"
 
 
 @dataclass
@@ -31,7 +37,7 @@ class Section:
 
     id: str
     title: str
-    prompt: str
+    prompt: Cell
     points: float
     mark: Mark | None  # None while it would give the answer away
     work: list[tuple[Passage, Markup]]
@@ -39,23 +45,30 @@ class Section:
     headline: str
     message: str
     explanations: str = ""
+    items: list[tuple[str, float]] = field(default_factory=list)  # of the rubric, with their worth
 
     @property
-    def earned(self) -> str:
-        """The rubric's items, as Markdown."""
-        items = self.mark.earned if self.mark and self.mark.score is not None else []
-        lines = [say("feedback.item", text, round(worth, 2)) for text, worth in items]
+    def rubric(self) -> str:
+        """The items earned, as Markdown."""
+        lines = [say("feedback.item", translated(text), round(n, 2)) for text, n in self.items]
         return "\n".join([say("feedback.earned"), "", *lines]) if lines else ""
+
+    @property
+    def earned(self) -> float | None:
+        """Without extra credit."""
+        mark = self.mark
+        return None if not mark or mark.score is None else mark.score - (mark.extra or 0)
 
     @property
     def mark_line(self) -> str:
         """As Markdown."""
         if not self.mark:
             return ""
-        if self.mark.score is None:
+        if self.earned is None:
             return say("feedback.unmarked")
         code = "feedback.mark" if self.mark.manual is None else "feedback.mark-by-hand"
-        return say(code, round(self.mark.score, 2), round(self.points, 2))
+        line = say(code, round(self.earned, 2), round(self.points, 2))
+        return say("feedback.extra", line, round(self.mark.extra, 2)) if self.mark.extra else line
 
 
 @dataclass
@@ -70,10 +83,11 @@ def _section(
     def picture(file_name: str) -> bytes:
         return course.picture(standing.student, key.assignment, file_name).read_bytes()
 
+    prompt = next(c for c in key.cells if c.role is Role.PROMPT and c.question == name)
     section = Section(
         name,
-        key.titles[name],
-        next(c.source for c in key.cells if c.role is Role.PROMPT and c.question == name),
+        translated(key.titles[name]),
+        replace(prompt, source=translated(prompt.source)),
         key.points[name],
         standing.marks[name],
         [(passage, Markup(passage_html(passage, picture))) for passage in entry.work],
@@ -81,6 +95,13 @@ def _section(
         headline=headline(entry),
         message=message(key, name, entry),
     )
+    if standing.marks[name].score is not None and standing.marks[name].earned:
+        # The items that an answer earns are its model answer.
+        section.items = [] if withhold else standing.marks[name].earned
+        section.message += f"\n\n{say('feedback.items-withheld')}" if withhold else ""
+    if standing.marks[name].overrides_the_check:
+        section.style, section.headline = "", say("feedback.overridden")
+        section.message = say("feedback.overridden-message", section.message)
     if name in standing.reviews:
         section.headline = say("feedback.in-review")
         section.message += "\n\n" + say("feedback.in-review-message")
@@ -105,6 +126,14 @@ def sections_of(course: Course, standing: Standing, withhold: bool) -> list[Sect
     ]
 
 
+def in_their_language(course: Course, standing: Standing) -> AbstractContextManager[None]:
+    """That of the handout which the student worked in."""
+    key, language = standing.key, standing.result.language if standing.result else ""
+    if not (key and language in key.translations):
+        return speaking({})
+    return speaking(ChainMap(key.translations[language], translated_messages(course, language)))
+
+
 def addressee(standing: Standing) -> str:
     return f"{standing.name} ({standing.student})" if standing.name else standing.student
 
@@ -119,8 +148,9 @@ def _exchange_files(submitted: Path) -> dict[str, bytes]:
 
 
 def _write_page(course: Course, standing: Standing, assignment: str, withhold: bool) -> Path:
-    questions = sections_of(course, standing, withhold)
-    page = render("feedback.html", standing=standing, to=addressee(standing), questions=questions)
+    with in_their_language(course, standing):
+        questions, to = sections_of(course, standing, withhold), addressee(standing)
+        page = render("feedback.html", standing=standing, to=to, questions=questions)
     submitted = course.folder("submitted", standing.student, assignment)
     names = {assignment}
     if (submitted / SECRET).exists():  # a student fetches feedback by their notebook's name
@@ -155,5 +185,20 @@ def write_feedback(
             if standing.raw is not None or not standing.state.needs_a_ta:
                 withhold = bool(feedback.withheld_because)
                 page = _write_page(course, standing, version or assignments[0], withhold)
+                if reveal:
+                    page.with_name(REVEALED).touch()
             feedback.pages.append((standing, page))
+    return feedback
+
+
+def refresh_feedback(course: Course, assignment: str, students: list[str]) -> Feedback:
+    """Write the pages that these students already have again, as the marks stand now."""
+    folders = {s: course.folder("feedback", s, assignment) for s in students}
+    revealed = {s: (path / REVEALED).exists() for s, path in folders.items() if path.exists()}
+    feedback = Feedback([], "")
+    for reveal in set(revealed.values()):
+        chosen = {student for student in revealed if revealed[student] == reveal}
+        written = write_feedback(course, [assignment], chosen.__contains__, reveal)
+        feedback.pages += written.pages
+        feedback.withheld_because += written.withheld_because
     return feedback

@@ -1,6 +1,6 @@
 """What a graded question's result says to the student and the marker."""
 
-from ..labcheck.messages import code, say
+from ..labcheck.messages import code, say, translated
 from ..labcheck.wording import changed_inputs_note, describe
 from ..model.key import Key
 from ..model.result import Failure, QuestionResult
@@ -33,4 +33,8 @@ def message(key: Key, name: str, entry: QuestionResult) -> str:
 
 
 def headline(entry: QuestionResult) -> str:
-    return say(f"outcome.{entry.outcome}", entry.verdict.mistake)
+    is_an_option = entry.chosen and entry.verdict.mistake
+    mistake = (
+        say("outcome.option", entry.chosen) if is_an_option else translated(entry.verdict.mistake)
+    )
+    return say(f"outcome.{entry.outcome}", mistake)

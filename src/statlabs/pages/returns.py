@@ -2,7 +2,6 @@
 
 import io
 import json
-import re
 import textwrap
 import zipfile
 from collections import defaultdict
@@ -14,24 +13,30 @@ from ..model.handin import ReturnAddress
 from ..model.standing import Standing
 from ..store.course import Course
 from ..store.files import write_zip
-from .feedback import Feedback, Section, addressee, sections_of
+from .feedback import Feedback, Section, addressee, in_their_language, sections_of
 from .markup import as_raw_block, to_html
 from .render import render
+from .staff_text import comment_markdown
 
 
 def _notebook(standing: Standing, to: str, questions: list[Section]) -> bytes:
     summary = render("feedback-summary.html", standing=standing, to=to, questions=questions)
     texts = [as_raw_block(summary.decode())]
+    pictures = {}
     for question in questions:
-        texts.append(question.prompt)
+        pictures[len(texts)] = question.prompt.attachments
+        texts.append(question.prompt.source)
         texts += [as_raw_block(str(html)) for _, html in question.work]
-        texts += [as_raw_block(to_html(question.earned))] if question.earned else []
-        comment = question.mark.comment if question.mark else ""
-        comment = re.sub(r"<(?=[A-Za-z/!])", "&lt;", comment)  # a comment's tags stay text
+        texts += [as_raw_block(to_html(question.rubric))] if question.rubric else []
+        comment = comment_markdown(question.mark.comment) if question.mark else ""
         said = question.message, question.explanations, comment and say("feedback.comment", comment)
         verdict = "\n\n".join(filter(None, (*said, question.mark_line)))
         texts.append(textwrap.indent(verdict, "> ", lambda line: True))
-    cells = [{"cell_type": "markdown", "metadata": {}, "source": text} for text in texts]
+    cells = [
+        {"cell_type": "markdown", "metadata": {}, "source": text}
+        | ({"attachments": pictures[position]} if pictures.get(position) else {})
+        for position, text in enumerate(texts)
+    ]
     # With no kernel named, JupyterLab would first ask for one.
     metadata = {"kernelspec": {"name": "python3", "display_name": "Python 3"}}
     notebook = {"cells": cells, "metadata": metadata, "nbformat": 4, "nbformat_minor": 4}
@@ -53,10 +58,11 @@ def _content(
         html = page.read_bytes()
     else:
         to = group or addressee(standing)
-        questions = sections_of(course, standing, bool(feedback.withheld_because))
-        if ending == ".ipynb":
-            return _notebook(standing, to, questions)
-        html = render("feedback.html", standing=standing, to=to, questions=questions)
+        with in_their_language(course, standing):
+            questions = sections_of(course, standing, bool(feedback.withheld_because))
+            if ending == ".ipynb":
+                return _notebook(standing, to, questions)
+            html = render("feedback.html", standing=standing, to=to, questions=questions)
     return _zipped(html) if ending == ".zip" else html
 
 
