@@ -15,7 +15,9 @@ from support import LAB
 from ta import add_lab, collect, fill, set_policy, statlabs, table, work
 
 from statlabs.model.text import letters
+from statlabs.store.gradebook import Gradebook
 from statlabs.store.keys import load_key, save_key
+from statlabs.term.standing import standings
 
 DUE, EXTENDED = datetime(2020, 3, 3, 23, 59, 59), datetime(2020, 3, 30, 23, 59, 59)
 A_DAY_LATE = 3  # an eighth of 24 points
@@ -247,6 +249,10 @@ class Term:
                 self.collect(lab, download)
             assert lab.held == {p: u for p, u in lab.uploads.items() if p in self.enrolled}
             self.export(lab)
+            with Gradebook(self.course) as book:
+                for standing in standings(self.course, book, lab.name):
+                    (alone,) = standings(self.course, book, lab.name, only=standing.student)
+                    assert replace(alone, key=None) == replace(standing, key=None)
 
 
 @pytest.mark.parametrize("lms", ["canvas", "moodle", "blackboard", "sheet"])

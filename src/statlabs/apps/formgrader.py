@@ -23,11 +23,16 @@ from ..term.standing import on_version, standings
 Row = dict[str, Any]  # nbgrader's own JSON
 
 
-def standings_by_student(root: Path, assignment: str) -> dict[str, Standing]:
+def standings_by_student(root: Path, assignment: str, only: str = "") -> dict[str, Standing]:
     """On one version, which is what Formgrader calls an assignment."""
     course = Course(root)
     with Gradebook(course) as book:
-        return {s.student: s for s in on_version(course, book, assignment)}
+        return {s.student: s for s in on_version(course, book, assignment, only)}
+
+
+def _only(rows: list[Row], column: str) -> str:
+    """One student's page need not wait for the whole class's standings."""
+    return rows[0][column] if len(rows) == 1 else ""
 
 
 def _name_cells(row: Row, student: str, cell: str) -> Cells:
@@ -46,7 +51,7 @@ class _AsExported:
     def _amended(self, assignment: str, rows: list[Row]) -> list[Row]:
         try:
             zone = Course(self.root).settings.timezone
-            found = standings_by_student(self.root, assignment)
+            found = standings_by_student(self.root, assignment, _only(rows, "student"))
         except Refusal as reason:
             unknown = blank_cells(say("formgrader.unknown"), str(reason))
             return [row | {"shown": unknown} for row in rows]
@@ -87,7 +92,7 @@ class _AsExported:
         try:
             with Gradebook(course := Course(self.root)) as book:
                 for lab in filter(course.versions, course.labs()):
-                    for standing in standings(course, book, lab):
+                    for standing in standings(course, book, lab, only=_only(rows, "id")):
                         by_student[standing.student].append(standing)
         except Refusal as reason:
             unknown = blank_cells(say("formgrader.unknown"), str(reason))
@@ -116,7 +121,9 @@ def _save_if_it_counts(handler: Any, save: Callable[..., None], find: str, row_i
     if handler.current_user:  # otherwise nbgrader turns the request away
         with suppress(MissingEntry, Refusal):
             handed = getattr(handler.gradebook, find)(row_id).assignment
-            found = standings_by_student(Path(handler.coursedir.root), handed.name)
+            found = standings_by_student(
+                Path(handler.coursedir.root), handed.name, handed.student_id
+            )
             standing = found.get(handed.student_id)
             refused = why_marks_are_refused(standing) if standing else ""
     if refused:

@@ -133,7 +133,8 @@ class MarkingAids(Preprocessor):
         try:
             course = Course(Path(self.config.CourseDirectory.root))
             key = load_key(course, resources["assignment_id"])
-            standing = standings_by_student(course.root, key.assignment).get(resources["student"])
+            student = resources["student"]
+            standing = standings_by_student(course.root, key.assignment, student).get(student)
         except Refusal as reason:
             self.log.warning("No rubric to show: %s", reason)
             return nb, resources

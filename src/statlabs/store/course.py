@@ -151,8 +151,8 @@ class Course:
     def picture(self, student: str, assignment: str, file_name: str) -> Path:
         return self.folder("autograded", student, assignment) / "pictures" / file_name
 
-    def students_who_submitted(self, assignment: str) -> list[str]:
-        students = self._students()
+    def students_who_submitted(self, assignment: str, only: str = "") -> list[str]:
+        students = [entry for entry in self._students() if only in ("", entry.name)]
         return sorted(s.name for s in students if os.path.exists(os.path.join(s, assignment)))
 
     def _students(self) -> list[os.DirEntry[str]]:

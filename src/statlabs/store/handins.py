@@ -131,9 +131,9 @@ class Submission:
 class Submissions:
     """One assignment's hand-ins. A folder that has not changed is not read again."""
 
-    def __init__(self, course: Course, book: Gradebook, key: Key) -> None:
+    def __init__(self, course: Course, book: Gradebook, key: Key, only: str = "") -> None:
         self.course, self.book, self.key, self.limits = course, book, key, course.settings.limits
-        self.known = book.notes.read(HandIn, key.assignment)
+        self.known = book.notes.read(HandIn, key.assignment, only)
         self.learnt: dict[str, HandIn] = {}
         self.decisions = book.notes.read(Decision, key.assignment)
 

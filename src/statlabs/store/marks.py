@@ -19,14 +19,16 @@ class Marks:
     def __init__(self, database: Database) -> None:
         self.database, self.sql = database, database.sql
 
-    def read(self, assignment: str) -> dict[str, dict[str, Mark]]:
+    def read(self, assignment: str, only: str = "") -> dict[str, dict[str, Mark]]:
         """By student, then by question."""
         marks: dict[str, dict[str, Mark]] = defaultdict(dict)
         for student, name, auto, manual, extra, needs_marking in self.sql(
             "SELECT handed.student_id, cell.name, auto_score, manual_score, extra_credit, "
             f"needs_manual_grade {SUBMISSIONS} JOIN grade ON grade.notebook_id = paper.id "
-            "JOIN base_cell cell ON cell.id = grade.cell_id WHERE assignment.name = :name",
+            "JOIN base_cell cell ON cell.id = grade.cell_id WHERE assignment.name = :name "
+            "AND :only IN ('', handed.student_id)",
             name=assignment,
+            only=only,
         ):
             marks[student][name] = Mark(auto, manual, extra, bool(needs_marking))
         for student, name, comment in self.sql(

@@ -35,10 +35,10 @@ def edit_item(rubric: Rubric, edit: ItemEdit) -> Taken:
     return Taken.EDITED
 
 
-def explain_marks(book: Gradebook, key: Key, marks: dict[str, dict[str, Mark]]) -> None:
+def explain_marks(book: Gradebook, key: Key, marks: dict[str, dict[str, Mark]], only: str) -> None:
     """Add to nbgrader's marks the items that they were given for, and whether they clash."""
     rubrics = stored_rubrics(book, key.lab).questions
-    for student, markings in book.notes.read(Markings, key.assignment).items():
+    for student, markings in book.notes.read(Markings, key.assignment, only).items():
         for question, marking in markings.questions.items():
             if (mark := marks.get(student, {}).get(question)) and question in key.points:
                 points = key.points[question]

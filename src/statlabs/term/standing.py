@@ -62,13 +62,19 @@ def expected_on(students: dict[str, Student], lab: str) -> set[str]:
 
 
 def standings(
-    course: Course, book: Gradebook, name: str, auto_only: bool = False, penalise: bool = True
+    course: Course,
+    book: Gradebook,
+    name: str,
+    auto_only: bool = False,
+    penalise: bool = True,
+    only: str = "",
 ) -> list[Standing]:
-    """Everyone the gradebook knows, on the lab or the version named."""
+    """Everyone the gradebook knows, or `only` one student, on the lab or the version named."""
     lab = _Lab(course, book, course.lab_of(name), auto_only, penalise)
     assignments, versions = course.assignments(name), course.versions(lab.name)
-    filed = {version: set(course.students_who_submitted(version)) for version in versions}
-    found = [s for a in assignments if filed.get(a) for s in lab.handed_in(load_key(course, a))]
+    filed = {version: set(course.students_who_submitted(version, only)) for version in versions}
+    keys = [load_key(course, version) for version in assignments if filed.get(version)]
+    found = [standing for key in keys for standing in lab.handed_in(key, only)]
     counting = [standing for standing in found if not standing.decision.ignore]
     by_student = {standing.student: standing for standing in found + counting}
     for student, count in Counter(standing.student for standing in counting).items():
@@ -78,16 +84,17 @@ def standings(
     handed_in = {student for students in filed.values() for student in students}
     decided = {student for version in assignments for student in lab.decisions(version)}
     for student in (expected_on(lab.students, lab.name) | decided | lab.excused) - handed_in:
-        by_student[student] = lab.absent(student, assignments)
+        if only in ("", student):
+            by_student[student] = lab.absent(student, assignments)
     for student, standing in by_student.items():
         lab.complete(standing, [version for version in versions if student in filed[version]])
     return [by_student[student] for student in sorted(by_student)]
 
 
-def on_version(course: Course, book: Gradebook, assignment: str) -> list[Standing]:
+def on_version(course: Course, book: Gradebook, assignment: str, only: str = "") -> list[Standing]:
     """Those who took this version, or none. A hand-in that gave way to another is set aside."""
-    filed, found = set(course.students_who_submitted(assignment)), []
-    for standing in standings(course, book, course.lab_of(assignment)):
+    filed, found = set(course.students_who_submitted(assignment, only)), []
+    for standing in standings(course, book, course.lab_of(assignment), only=only):
         if not standing.key or standing.key.assignment == assignment:
             found.append(standing)
         elif standing.student in filed:
@@ -142,16 +149,19 @@ class _Lab:
                 return self._start(student, load_key(self.course, assignment), decision)
         return missing(student)
 
-    def handed_in(self, key: Key) -> list[Standing]:
+    def handed_in(self, key: Key, only: str = "") -> list[Standing]:
         name, book = key.assignment, self.book
-        results, receipts = book.notes.read(Result, name), book.notes.read(Receipt, name)
-        submissions = Submissions(self.course, book, key)
-        due, marks = book.due(name), book.marks.read(name)
-        explain_marks(book, key, marks)
+        receipts = book.notes.read(Receipt, name, only)
+        if only in receipts and receipts[only].group:  # a teammate's marks may count
+            return [standing for standing in self.handed_in(key) if standing.student == only]
+        results = book.notes.read(Result, name, only)
+        submissions = Submissions(self.course, book, key, only)
+        due, marks = book.due(name), book.marks.read(name, only)
+        explain_marks(book, key, marks, only)
         until = {s: due + extra for s, extra in book.granted_extensions(name).items() if due}
         until |= extensions(book, self.students, self.name)
         found = []
-        for student in self.course.students_who_submitted(name):
+        for student in self.course.students_who_submitted(name, only):
             submission = submissions.look(student)
             standing = self._start(student, key, submission.decision)
             standing.result = results.get(student)
