@@ -1,6 +1,5 @@
 """The worked solution to publish after a deadline, and the concept questions' explanations."""
 
-import os
 import tempfile
 from dataclasses import replace
 from pathlib import Path
@@ -13,6 +12,7 @@ from ..store.keys import load_key
 from .notebook import notebook, notebook_cell
 from .ordinary import convert
 from .release import handout_as_built
+from .running import run_notebook
 
 
 def explain_options(key: Key, question_id: str) -> str:
@@ -47,7 +47,6 @@ def write_solution(course: Course, assignment: str) -> Path:
 def _solved_lab(course: Course, assignment: str) -> dict[str, bytes]:
     """Run the solved lab on the practice data. Rubrics and graded data stay out of it."""
     import nbformat
-    from nbclient import NotebookClient
 
     key, cells = load_key(course, assignment), []
     for cell in key.cells:
@@ -59,10 +58,6 @@ def _solved_lab(course: Course, assignment: str) -> dict[str, bytes]:
     with tempfile.TemporaryDirectory() as scratch:
         folder = Path(scratch, assignment)
         write_folder(folder, handout_as_built(course, assignment))
-        client = NotebookClient(
-            solution, record_timing=False, resources={"metadata": {"path": folder}}
-        )
-        client.extra_arguments = ["--log-level=ERROR"]
-        client.execute(env={**os.environ, "NBGRADER_EXECUTION": "solution"})
+        run_notebook(solution, folder)
         nbformat.write(solution, folder / f"{assignment}.ipynb")
         return files_in(folder)
