@@ -1,9 +1,13 @@
 PYTHON ?= python3
 
-.PHONY: demo test test-thorough setup lint
+.PHONY: demo study test test-thorough setup lint
 
 demo: setup
 	.venv/bin/python -m statlabs demo
+
+study: setup
+	.venv/bin/python -m statlabs study $(LAB)
+	.venv/bin/python -m jupyterlab my-labs
 
 test: setup
 	.venv/bin/python -m pytest -n auto --dist loadgroup

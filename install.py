@@ -28,7 +28,7 @@ def main() -> None:
     # Unlike pip, uv can leave out PyTorch, which ISLP asks for and these labs never import.
     run("pip", "install", "--quiet", "--disable-pip-version-check", "-c", "constraints.txt", "uv")
     options = ["--quiet", "--compile-bytecode", "--python", str(PYTHON), "-c", "constraints.txt"]
-    run("uv", "pip", "install", *options, "-e", ".[test]")
+    run("uv", "pip", "install", *options, "-e", ".[site,test]")
     stamp.write_text(wanted)
 
 

@@ -74,6 +74,14 @@ def _parser() -> argparse.ArgumentParser:
     sub = command("explain", "show the answers to concept questions, with reasons", "required")
     sub.add_argument("question", nargs="?", help="its number or id")
 
+    sub = command("site", "write a public site of the released labs", module="public_commands")
+    sub.add_argument("names", metavar="LAB", nargs="*", help="only these; default: all but exams")
+    sub.add_argument("--to", metavar="DIR", type=Path, help="default: site/ in the course")
+    sub.add_argument("--title", default="", help="the site's heading")
+    sub = command("study", "write the labs for learning on your own", module="public_commands")
+    sub.add_argument("names", metavar="LAB", nargs="*", help="only these; default: all")
+    sub.add_argument("--to", metavar="DIR", type=Path, default="my-labs", help="default: my-labs")
+
     sub = command("grade", "grade what is new or has changed", "required")
     sub.add_argument(
         "-j", dest="workers", metavar="N", type=int, default=0, help="workers; default: one a core"

@@ -19,13 +19,16 @@ TEXT_TAGS = (
 FORMULA = r"\$\$(?P<display>[^$]+)\$\$|\$(?P<inline>[^$\s](?:[^$]*[^$\s\\])?)\$(?!\d)"
 
 
-def _parse_formula(inline: Any, match: Any, state: Any) -> int:
+def _mathml(match: Any) -> str:
     latex = match["display"] or match["inline"]
     try:
-        html = convert(latex, display="block" if match["display"] else "inline")
+        return convert(latex, display="block" if match["display"] else "inline")
     except Exception:  # students' LaTeX may be wrong in any way
-        html = f"<code>{escape(match[0])}</code>"
-    state.append_token({"type": "formula", "raw": html})
+        return f"<code>{escape(match[0])}</code>"
+
+
+def _parse_formula(inline: Any, match: Any, state: Any) -> int:
+    state.append_token({"type": "formula", "raw": _mathml(match)})
     return int(match.end())
 
 
@@ -47,6 +50,11 @@ def to_html(text: str) -> str:
         return _cleaner.clean(str(_markdown(text)))
     except RecursionError:
         return f"<pre>{escape(text)}</pre>"
+
+
+def formula_html(match: Any) -> str:
+    """For a match of FORMULA."""
+    return _cleaner.clean(_mathml(match))
 
 
 def as_raw_block(html: str) -> str:

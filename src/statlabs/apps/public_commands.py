@@ -1,0 +1,31 @@
+"""Commands for people outside a class: the public site, and the labs for self-study."""
+
+from importlib.util import find_spec
+from pathlib import Path
+
+from ..model.errors import Refusal
+from ..store.course import Course
+
+SITE_LIBRARIES = ("sphinx", "furo")
+
+
+def site(names: list[str], to: Path | None, title: str) -> None:
+    if not all(map(find_spec, SITE_LIBRARIES)):
+        raise Refusal(
+            "The site needs Sphinx and its theme Furo, which are not both installed. "
+            "Run: python -m pip install sphinx furo"
+        )
+    from ..pages.site.build import build_site
+
+    course = Course.here()
+    for line in build_site(course, names, to or course.root / "site", title.strip()):
+        print(line, flush=True)
+
+
+def study(names: list[str], to: Path) -> None:
+    from ..building.study import write_study_labs
+
+    print("Building each lab, with its worked solutions folded away.", flush=True)
+    for line in write_study_labs(names, to):
+        print(line, flush=True)
+    print(f'To open them: jupyter lab "{to}"')
