@@ -298,3 +298,10 @@ def test_titles_stay_text():
     assert headings == [title, "First", "-", "Third"] and "a <b>" in page.article.get_text()
     assert page.select_one(".sidebar-brand-text").get_text() == title
     assert not any(b"<i>A" in content for name, content in files.items() if name.endswith(".html"))
+
+
+def test_formulas_are_spaced_as_in_tex():
+    row = soup(prose_html(r"$y \log p + \log(x) \pm 1$")).mrow
+    shown = [" " if part.name == "mspace" else part.get_text() for part in row.children]
+    assert "".join(shown) == "y log p+log(x)±1" and row.find("mo", string="±")
+    assert not soup(prose_html("$g''$")).msup and soup(prose_html("$g^2$")).msup

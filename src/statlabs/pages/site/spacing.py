@@ -3,13 +3,23 @@
 from bs4 import BeautifulSoup, Tag
 
 OPENING, CLOSING, BARS = set("([{"), set(")]}"), set("|‖/")
+MISTAKEN_TAGS = {"±": "mo", "…": "mi", "∞": "mi"}
+PRIMES = set("′″‴")
 THIN_SPACE = "0.167em"
 
 
 def well_spaced(mathml: str) -> str:
     formula = BeautifulSoup(mathml, "html.parser")
+    for symbol in formula.find_all(["mi", "mo"]):
+        symbol.name = MISTAKEN_TAGS.get(symbol.text, symbol.name)
     for operator in formula.find_all("mo"):
         _space_operator(operator)
+    for power in formula.find_all("msup"):
+        if power.contents and power.contents[-1].text in PRIMES:  # the font has them raised already
+            power.name = "mrow"
+    # Chromium shrinks a big bracket that carries a power, unless it has company.
+    for bracket in formula.select(":is(msup, msub, msubsup) > mo[minsize]"):
+        bracket.wrap(formula.new_tag("mrow")).insert(0, formula.new_tag("mi"))
     for name in formula.select("mrow > mi"):
         if len(name.text) > 1 and name.text.isalpha():
             before, after = name.find_previous_sibling(), name.find_next_sibling()
