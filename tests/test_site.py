@@ -106,7 +106,9 @@ class TestABuiltSite:
 
         draws = json.loads(gzip.decompress(course.key(LAB).read_bytes()))["instances"]
         values = {d: set(VALUE.findall(json.dumps(draws[d]))) for d in draws}
-        public = values["practice"] | values["rehearsal"]
+        # Every draw takes rows from the book's data, which are public.
+        rows = "\n".join(path.read_text("utf-8") for path in course.data.glob("*.csv"))
+        public = values["practice"] | values["rehearsal"] | set(VALUE.findall(rows))
         secret = (values["graded"] | values["spare"]) - public
         found = set(VALUE.findall(readable))
         assert len(secret) > 20 and len(found & public) > 20 and not found & secret
@@ -286,6 +288,17 @@ def test_every_shipped_lab_makes_a_whole_page():
         for code in page.select("pre, code"):
             code.clear()
         assert not re.search(r"\\[a-zA-Z]|\$(?!\d)|\*\*|`", page.get_text()), path
+
+
+def test_a_pasted_picture_becomes_a_file_and_printed_text_stays_text():
+    prose = nbformat.v4.new_markdown_cell("![A sketch](attachment:a.png)")
+    prose.attachments = {"a.png": {"image/png": "AAEC"}}
+    code = nbformat.v4.new_code_cell("print('<b>')")
+    printed = Run("", {code.id: [{"output_type": "stream", "name": "stdout", "text": "<b>"}]})
+    made = lab_page(Handout("own", nbformat.v4.new_notebook(cells=[prose, code]), {}, []), printed)
+    page = soup(made.html)
+    assert made.pictures == {page.img["src"]: bytes([0, 1, 2])} and made.title == "own"
+    assert page.select_one(".output").get_text() == "<b>"
 
 
 @pytest.mark.thorough

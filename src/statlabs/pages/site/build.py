@@ -32,7 +32,7 @@ def build_site(course: Course, names: list[str], folder: Path, title: str) -> It
         else:
             handouts.append(read_handout(course, name))
     if not handouts:
-        raise Refusal("No handout can go on the site, so nothing was written or removed.")
+        raise Refusal("No handout can go on the site. An earlier site, if any, is as it was.")
     pages, cache = [], course.out / ".site-cache"
     for handout in handouts:
         run = kept_run(handout, cache)

@@ -6,6 +6,7 @@ import mimetypes
 import re
 from dataclasses import dataclass, field
 from typing import Any
+from urllib.parse import quote
 
 from bs4 import BeautifulSoup, Tag
 from markupsafe import Markup
@@ -81,10 +82,12 @@ def lab_page(handout: Handout, run: Run) -> Page:
 
 
 def _prose(page: Page, cell: NotebookNode) -> str:
-    html = parsed(prose_html(cell.source))
-    for image in html.select('img[src^="attachment:"]'):
-        stored = cell.get("attachments", {}).get(str(image["src"]).partition(":")[2], {})
-        image["src"] = next((page.add_picture(*picture) for picture in stored.items()), "")
+    source, pasted = cell.source, cell.get("attachments", {})
+    for name in sorted(pasted, key=len, reverse=True):  # one name may begin with another
+        path = page.add_picture(*next(iter(pasted[name].items())))
+        for spelling in (name, quote(name)):
+            source = source.replace(f"attachment:{spelling}", path)
+    html = parsed(prose_html(source))
     for table in html.find_all("table"):
         table.wrap(html.new_tag("div", attrs={"class": "wide"}))
     return str(html)

@@ -13,10 +13,7 @@ CODE_DOLLAR_OR_FORMULA = re.compile(rf"{CODE}|(?P<dollar>\\+\$)|{FORMULA}", re.S
 PLACE = re.compile("\ue000(\\d+)\ue001")  # private characters, which Markdown leaves alone
 
 _markdown = mistune.create_markdown(escape=False, plugins=["table", "strikethrough"])
-_cleaner = nh3.Cleaner(
-    url_schemes={"http", "https", "mailto", "attachment"},
-    attributes=nh3.ALLOWED_ATTRIBUTES | {"img": {"src", "alt", "width"}},
-)
+_cleaner = nh3.Cleaner()
 
 
 def harmless(html: str) -> str:
