@@ -47,6 +47,9 @@ def _parser() -> argparse.ArgumentParser:
             )
         return sub
 
+    def takes_a_language(sub: argparse.ArgumentParser) -> None:
+        sub.add_argument("--language", metavar="CODE", help="zh-TW or en; default: the course's")
+
     sub = command("demo", "run a whole cycle with a simulated class")
     sub.add_argument("folder", metavar="DIR", type=Path, nargs="?", default=Path("demo-course"))
     sub = command("init", "start a new course")
@@ -70,20 +73,23 @@ def _parser() -> argparse.ArgumentParser:
         help="new data for a question, or all",
     )
     sub.add_argument("--yes", action="store_true", help="go ahead although work is handed in")
+    takes_a_language(sub)
     sub = command("translate", "list in translations/ what is left to translate", "optional")
-    sub.add_argument("--language", metavar="CODE", required=True, help="such as zh-TW")
+    takes_a_language(sub)
     command("verify", "try a master on fresh draws, writing nothing", "optional")
     command("solution", "write the worked solution, to publish after the deadline", "required")
     sub = command("explain", "show the answers to concept questions, with reasons", "required")
     sub.add_argument("question", nargs="?", help="its number or id")
 
     sub = command("site", "write a public site of the released labs", module="public_commands")
-    sub.add_argument("names", metavar="LAB", nargs="*", help="only these; default: all but exams")
+    sub.add_argument("names", metavar="LAB", nargs="*", help="only these; default: all the labs")
     sub.add_argument("--to", metavar="DIR", type=Path, help="default: site/ in the course")
     sub.add_argument("--title", default="", help="the site's heading")
+    takes_a_language(sub)
     sub = command("study", "write the labs for learning on your own", module="public_commands")
     sub.add_argument("names", metavar="LAB", nargs="*", help="only these; default: all")
     sub.add_argument("--to", metavar="DIR", type=Path, default="my-labs", help="default: my-labs")
+    takes_a_language(sub)
 
     sub = command("grade", "grade what is new or has changed", "required")
     sub.add_argument(

@@ -121,15 +121,16 @@ def verify(name: str | None) -> int:
     return int(bool(loose))
 
 
-def translate(name: str | None, language: str) -> None:
+def translate(name: str | None, language: str | None) -> None:
     from ..building.compose import compose
     from ..building.master import read_master
     from ..building.translated import texts_to_translate
-    from ..translating.catalogue import MESSAGES, known_language, update
+    from ..translating.catalogue import MESSAGES, chosen_language, update
     from ..translating.messages import student_messages
 
     course = Course.here()
-    language = known_language(course, language)
+    if not (language := chosen_language(course, language)):
+        raise Refusal("Name the language, as in: statlabs translate --language zh-TW")
     if name:
         masters = compose(course, course.full_name(name)).masters
     else:

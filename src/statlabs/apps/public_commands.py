@@ -9,16 +9,18 @@ from ..store.course import Course
 SITE_LIBRARIES = ("sphinx", "furo")
 
 
-def site(names: list[str], to: Path | None, title: str) -> None:
+def site(names: list[str], to: Path | None, title: str, language: str | None) -> None:
     if not all(map(find_spec, SITE_LIBRARIES)):
         raise Refusal(
             "The site needs Sphinx and its theme Furo, which are not both installed. "
             "Run: python -m pip install sphinx furo"
         )
     from ..pages.site.build import build_site
+    from ..translating.catalogue import chosen_language
 
     course = Course.here()
-    for line in build_site(course, names, to or course.root / "site", title.strip()):
+    language = chosen_language(course, language)
+    for line in build_site(course, names, to or course.root / "site", title.strip(), language):
         print(line, flush=True)
 
 

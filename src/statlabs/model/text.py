@@ -18,6 +18,11 @@ def words_in(text: str) -> float:
     return len(CHINESE.sub(" ", text).split()) + len(CHINESE.findall(text)) / CHARACTERS_A_WORD
 
 
+def in_language(name: str, language: str) -> str:
+    """The stem of a translated file's name."""
+    return f"{name}.{language}" if language else name
+
+
 def plain(text: str) -> str:
     return CONTROLS.sub("", text)
 

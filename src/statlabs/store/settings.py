@@ -19,6 +19,7 @@ def _number(default: float, least: float) -> Any:
 
 class Statlabs(Configurable):
     timezone = Unicode("UTC", help='must name a zone, such as "Asia/Taipei"')
+    language = Unicode("en", help='must name a language, such as "zh-TW"')
     grace_minutes = _number(0, least=0)
     penalty_per_day = Float(0, min=0, max=1, help="is a share of the points: write 0.1 for 10%")
     allow_unconfined = Bool(False, help="must be True or False")

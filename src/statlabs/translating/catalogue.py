@@ -18,15 +18,15 @@ def path_of(root: Path, language: str, name: str) -> Path:
     return root / TRANSLATIONS / language / f"{name}.po"
 
 
-def known_language(course: Course, language: str) -> str:
-    """As its folder spells it."""
+def chosen_language(course: Course, language: str | None) -> str:
+    """The one asked for or else the course's, as its folder spells it. English is empty."""
+    language = language or course.settings.language
     folders = [f for root in (template(), course.root) for f in root.glob(f"{TRANSLATIONS}/*/")]
-    known = {folder.name.casefold(): folder.name for folder in folders}
-    if found := known.get(language.casefold().replace("_", "-")):
-        return found
-    raise Refusal(
-        f"There is no translation into {language}. There is: {', '.join(known.values())}."
-    )
+    known = {"en": ""} | {folder.name.casefold(): folder.name for folder in folders}
+    if (found := known.get(language.casefold().replace("_", "-"))) is None:
+        listed = ", ".join(name or "en" for name in known.values())
+        raise Refusal(f"There is no translation into {language}. The languages are {listed}.")
+    return found
 
 
 def read(path: Path) -> Catalog:

@@ -9,12 +9,14 @@ from .paragraphs import needs_translating
 
 FOR_STUDENTS = """
     verdict kind check gap lab explore summary cause rehearsal
-    handout outcome failure limit repair problem standing late feedback decided
+    handout outcome failure limit repair problem standing late feedback decided site
 """
 
 
 @lru_cache(maxsize=4)
 def translated_messages(course: Course, language: str) -> dict[str, str]:
+    if not language:
+        return {}
     translate = Translator(course, language)
     return {text: translate(text) for text in student_messages()}
 

@@ -25,6 +25,7 @@ SETTINGS = {
     "html_use_index": False,
     "html_show_copyright": False,
     "html_theme_options": {"top_of_page_buttons": []},
+    "html_search_language": "en",  # that for Chinese finds nothing without another library
     "smartquotes": False,
 }
 
@@ -57,11 +58,12 @@ def _sources(chapter: Chapter) -> dict[str, str]:
     return parts | {f"{chapter.name}.rst": "\n".join(lines)}
 
 
-def bind(home: Chapter, chapters: list[Chapter]) -> dict[str, bytes]:
+def bind(home: Chapter, chapters: list[Chapter], language: str) -> dict[str, bytes]:
     sources = {name: text for c in (home, *chapters) for name, text in _sources(c).items()}
     listed = "".join(f"   {chapter.name}\n" for chapter in chapters)
     sources[f"{home.name}.rst"] += f"\n.. toctree::\n   :hidden:\n\n{listed}"
     settings = SETTINGS | {"project": home.title, "html_title": escape(home.title)}
+    settings["language"] = language.replace("-", "_") or "en"
     with tempfile.TemporaryDirectory() as scratch, docutils_namespace():
         source, built, trees = (Path(scratch, name) for name in ("source", "built", "trees"))
         write_folder(source, {name: text.encode() for name, text in sources.items()})

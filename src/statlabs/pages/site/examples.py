@@ -13,12 +13,14 @@ from nbclient.exceptions import CellExecutionError, DeadKernelError
 from ...building.notebook import KERNEL
 from ...building.running import run_notebook
 from ...labcheck.libraries import LabProblem
+from ...labcheck.messages import TRANSLATION
 from ...labcheck.stored import Json, pack, unpack
 from ...model.errors import Refusal
 from ...store.files import write_folder, write_whole
 from .handouts import Handout, is_answer
 
 FORMAT = 1
+WORDS_ONLY = ("README.md", TRANSLATION)  # so that both languages share one run
 # The steps for handing in and the summary of checks, which mean nothing on a page.
 CLOSING_CELLS = ("handing-in", "summary")
 
@@ -42,9 +44,8 @@ def _runnable(handout: Handout) -> list[nbformat.NotebookNode]:
 def _digest(handout: Handout) -> str:
     installed = sorted(f"{d.name} {d.version}" for d in metadata.distributions())
     code = [(cell.id, cell.source) for cell in _runnable(handout)]
-    return hashlib.sha256(
-        repr([installed, code, sorted(handout.files.items())]).encode()
-    ).hexdigest()
+    needed = sorted(file for file in handout.files.items() if not file[0].endswith(WORDS_ONLY))
+    return hashlib.sha256(repr([installed, code, needed]).encode()).hexdigest()
 
 
 def kept_run(handout: Handout, cache: Path) -> Run | None:

@@ -18,6 +18,7 @@ from ...building.handout import PUBLIC_FILES
 from ...labcheck.stored import HANDOUT_FORMAT, unpack
 from ...model.errors import Refusal
 from ...model.key import Draw
+from ...model.text import in_language
 from ...store.course import Course
 
 # What follows a lab's name in a handout's file. Anything else in out/ may hold grades.
@@ -29,6 +30,7 @@ class Withheld(StrEnum):
     EXAM = auto()
     SELF_STUDY = auto()
     ORDINARY = auto()
+    SHEET = auto()
     UNRELEASED = auto()
 
 
@@ -48,32 +50,35 @@ class Handout:
     downloads: list[Download]
 
 
-def why_withheld(course: Course, name: str) -> Withheld | None:
+def why_withheld(course: Course, name: str, is_asked_for: bool) -> Withheld | None:
     if course.is_ordinary(name):
         return Withheld.ORDINARY
     if course.assignment(name).exam:
         return Withheld.EXAM
     if course.assignment(name).self_study:
         return Withheld.SELF_STUDY
+    if name not in course.masters() and not is_asked_for:
+        return Withheld.SHEET
     return None if (course.out / f"{name}.zip").exists() else Withheld.UNRELEASED
 
 
-def read_handout(course: Course, name: str) -> Handout:
-    again = f"Run: statlabs release {name}"
+def read_handout(course: Course, name: str, language: str) -> Handout:
+    again = f"Run: statlabs release {name}" + (f" --language {language}" if language else "")
+    zipped = f"{in_language(name, language)}.zip"
     try:
-        with zipfile.ZipFile(course.out / f"{name}.zip") as archive:
+        with zipfile.ZipFile(course.out / zipped) as archive:
             entries = [entry for entry in archive.namelist() if not entry.endswith("/")]
             files = {entry.removeprefix(f"{name}/"): archive.read(entry) for entry in entries}
             practice = zipfile.Path(archive, f"{name}/{PUBLIC_FILES[Draw.PRACTICE]}")
             built_from = unpack(practice, HANDOUT_FORMAT)[1]["master"]  # type: ignore[arg-type]
         notebook = nbformat.reads(files.pop(f"{name}.ipynb").decode(), 4)
     except (*DAMAGED, OSError):
-        raise Refusal(f"out/{name}.zip is not a whole handout. {again}") from None
+        raise Refusal(f"out/{zipped} is not a whole handout. {again}") from None
     # The zip may be from when the table made it an exam, or had a question now kept for one.
     if built_from != compose(course, name).digest:
-        raise Refusal(f"{name} or its table has changed since out/{name}.zip was built. {again}")
+        raise Refusal(f"{name} or its table has changed since out/{zipped} was built. {again}")
     if not _is_blank(notebook):
-        raise Refusal(f"The notebook in out/{name}.zip has been worked in. {again}")
+        raise Refusal(f"The notebook in out/{zipped} has been worked in. {again}")
     return Handout(name, notebook, files, _downloads(course, name))
 
 

@@ -15,14 +15,13 @@ from pygments import highlight
 from pygments.formatters import HtmlFormatter
 from pygments.lexers import PythonLexer
 
-from ...labcheck.messages import say
+from ...labcheck.messages import catalogue, say
 from ...labcheck.stored import Json
 from ..render import render
 from .examples import CLOSING_CELLS, Run
 from .handouts import Handout, is_answer
 from .prose import harmless, prose_html
 
-KEY_TERMS = "Key terms"  # the heading in a master
 WIDGET = "application/vnd.jupyter.widget-view+json"
 PICTURES = ("image/png", "image/jpeg", "image/gif", "image/svg+xml")
 HOLE = re.compile(r"\.\.\. +#.*")
@@ -54,7 +53,7 @@ class Page:
 
 
 def part(name: str, **values: Any) -> str:
-    return render(f"site/{name}.html", say=say, **values).decode()
+    return render(f"site/{name}.html", **values).decode()
 
 
 def parsed(html: str) -> BeautifulSoup:
@@ -124,7 +123,8 @@ def _output(page: Page, output: Json) -> Markup | None:
 
 def _make_cards(page: Page, body: BeautifulSoup) -> None:
     folded: list[Tag] = []
-    for heading in (h2 for h2 in body.find_all("h2") if h2.get_text() == KEY_TERMS):
+    headings = (catalogue()["site"]["key-terms"], say("site.key-terms"))
+    for heading in (h2 for h2 in body.find_all("h2") if h2.get_text() in headings):
         for following in heading.find_next_siblings():
             if following.name == "h2":
                 break
