@@ -21,6 +21,7 @@ from statlabs.term.standing import standings
 
 ROOT = Path(__file__).resolve().parent.parent
 LAB = "05-ridge"
+PROJECTS = [name for name in Course(ROOT).masters() if "-project-" in name]
 SCRIPTS = sysconfig.get_path("scripts")
 ENVIRONMENT = {**os.environ, "PATH": SCRIPTS + os.pathsep + os.environ["PATH"]}
 
@@ -122,12 +123,12 @@ def edit_master(course, change, lab=LAB):
     course.master(lab).write_text(json.dumps(notebook))
 
 
-def replace_in_master(course, old, new):
+def replace_in_master(course, old, new, lab=LAB):
     def change(notebook):
         stored = next(c for c in notebook["cells"] if old in text(c))
         stored["source"] = text(stored).replace(old, new, 1)
 
-    edit_master(course, change)
+    edit_master(course, change, lab)
 
 
 def as_bytes(paper):

@@ -4,13 +4,13 @@ import shutil
 
 import pytest
 from differential import credits_in_a_kernel, disagreements, messy_notebook
-from support import LAB, ROOT, standing_of
+from support import LAB, PROJECTS, ROOT, standing_of
 
 from statlabs.apps.grading import grade
 from statlabs.apps.simulate import Simulator
 from statlabs.store.course import Course
 
-LABS = Course(ROOT).labs()
+LABS = [name for name in Course(ROOT).labs() if name not in PROJECTS]
 SAMPLES = [
     pytest.param(LAB, range(3), id="sample"),
     *(pytest.param(lab, range(3, 5), id=lab, marks=pytest.mark.thorough) for lab in LABS),

@@ -4,12 +4,13 @@ import json
 import os
 import re
 from collections import Counter
+from dataclasses import asdict
 
 import nbformat
 import numpy as np
 import pytest
 from nbclient import NotebookClient
-from support import ROOT, contents, scores, scratch_course, standing_of
+from support import PROJECTS, ROOT, contents, scores, scratch_course, standing_of
 
 from statlabs.apps.grading import grade
 from statlabs.apps.simulate import Simulator
@@ -23,8 +24,8 @@ from statlabs.model.cells import Role
 from statlabs.model.key import Draw
 from statlabs.store.course import Course
 
-LABS = Course(ROOT).labs()
-MASTERS = {lab: read_master(Course(ROOT).master(lab)) for lab in LABS}
+MASTERS = {lab: read_master(Course(ROOT).master(lab)) for lab in Course(ROOT).labs()}
+LABS = [name for name in MASTERS if name not in PROJECTS]
 REFERENCES = {e["id"]: e for e in json.loads((ROOT / "tests/reference-values.json").read_bytes())}
 EVERY_RUN = "05-ridge"  # the other labs are left to the thorough run
 
@@ -33,7 +34,7 @@ def marks_of(name):
     return [pytest.mark.xdist_group(name), *([] if name == EVERY_RUN else [pytest.mark.thorough])]
 
 
-@pytest.fixture(scope="module", params=[pytest.param(n, marks=marks_of(n)) for n in LABS])
+@pytest.fixture(scope="module", params=[pytest.param(n, marks=marks_of(n)) for n in MASTERS])
 def lab(request, tmp_path_factory):
     """The lab released from its master alone, with the build that did it."""
     name, builds = request.param, []
@@ -42,6 +43,12 @@ def lab(request, tmp_path_factory):
         patch.setattr(prepare, "build", lambda *given: builds.append(build(*given)) or builds[0])
         release.release_all(course, [name])
     return name, course, builds[0]
+
+
+@pytest.fixture
+def not_a_project(lab):
+    if lab[0] in PROJECTS:
+        pytest.skip("test_projects.py has the standard for projects")
 
 
 def agrees(value, expected, tolerance):
@@ -60,6 +67,7 @@ def offered_by(name):
     return set(re.findall(r'lab\.reference\(\s*"(\w+)"', code))
 
 
+@pytest.mark.usefixtures("not_a_project")
 def test_results_agree_with_r(lab):
     name, _, built = lab
     assert built.results.keys() == offered_by(name) != set()
@@ -77,6 +85,7 @@ def test_numbers_in_the_prose_are_computed(lab):
     assert loose_numbers(MASTERS[name], built) == []
 
 
+@pytest.mark.usefixtures("not_a_project")
 def test_lab_has_all_its_parts(lab):
     name, course, built = lab
     master, questions = MASTERS[name], built.instances["graded"]
@@ -124,7 +133,10 @@ def test_committed_handout_is_fresh(lab):
         for before, after in zip(old.questions, new.questions, strict=True):
             # The inputs were drawn afresh here, so this also shows a draw function that changed.
             assert rounded(before.inputs) == rounded(after.inputs), f"--redraw {before.id}"
-            assert after.is_choice or not compare(after, after.reference, before.reference)
+            if after.is_scored:
+                assert rounded(asdict(before.scoring)) == rounded(asdict(after.scoring))
+            else:
+                assert after.is_choice or not compare(after, after.reference, before.reference)
 
 
 def test_handout_gives_nothing_away(lab):
@@ -174,7 +186,7 @@ def test_one_slip_costs_only_its_own_question(lab):
         same = [
             k.name
             for k in question.mistakes
-            if not compare(question, question.reference, k.answer) and k.credit == 1
+            if k.credit == 1 and not compare(question, question.reference, k.answer)
         ]
         for way in ["blank", *(known.name for known in question.mistakes)]:
             papers[student := f"student-{len(papers)}"] = simulator.paper(**{question.id: way})
@@ -194,8 +206,8 @@ def test_one_slip_costs_only_its_own_question(lab):
 
 
 def test_the_course_is_whole():
-    blocks = [block for master in MASTERS.values() for block in master.blocks]
-    assert len(LABS) == 12
+    blocks = [block for name in LABS for block in MASTERS[name].blocks]
+    assert (len(LABS), len(PROJECTS)) == (12, 3)
     assert sum(v.kind == "mistake" for block in blocks for v in block.variants) >= 192
 
 

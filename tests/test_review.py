@@ -251,4 +251,4 @@ def test_the_last_cell_rehearses_and_a_check_names_a_library_that_grading_lacks(
 def test_every_code_has_a_sentence():
     codes = [remarks.Limit, remarks.Repaired, remarks.Unusable, remarks.Doubt, standing.Because]
     assert all(say(code, "a", "b", "c") for kind in codes for code in kind)
-    assert catalogue()["kind"].keys() == set(Kind) - {Kind.CHOICE, Kind.TEST}
+    assert catalogue()["kind"].keys() == set(Kind) - {Kind.CHOICE, Kind.TEST, Kind.SCORED}

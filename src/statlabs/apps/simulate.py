@@ -38,8 +38,12 @@ class Simulator:
         for pick in compose(course, assignment, self.key).picks:
             block, solution = pick.block, self.key.solutions[pick.id]
             ways = [Attempt("solution", solution, pick.points), Attempt("blank", None, 0)]
+            graded = self.key.questions.get(pick.id)
+            scored = {m.name: m.credit for m in graded.mistakes if m.sign} if graded else {}
             ways += [
-                Attempt(v.name, pick.code(block.code_of(v)), v.credit * pick.points)
+                Attempt(
+                    v.name, pick.code(block.code_of(v)), scored.get(v.name, v.credit) * pick.points
+                )
                 for v in block.variants
                 if not v.ruled_out
             ]

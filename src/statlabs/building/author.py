@@ -18,6 +18,7 @@ from ..labcheck.libraries import LabProblem
 from ..labcheck.question import Inputs, Kind, Question
 from ..labcheck.verdict import judge
 from ..labcheck.wording import describe
+from .ladder import Baseline, Ladder
 from .master import read_master
 
 DrawFunction = Callable[[np.random.Generator], dict[str, object] | None]
@@ -39,6 +40,7 @@ class Lab(labcheck.Lab):
         self._start(Path.cwd().parent.parent, [])
         self._draws: dict[str, DrawFunction] = {}
         self._latest = ""
+        self.ladders: dict[str, Ladder] = {}
         self.rubrics: dict[str, str] = {}
         self.quoted: set[str] = set()
         self.results: dict[str, object] = {}
@@ -55,6 +57,9 @@ class Lab(labcheck.Lab):
         atol: float = 0.0,
         up_to: str = "",
         without: Sequence[str] = (),
+        loss: str = "",
+        ladder: Sequence[Baseline] = (),
+        leeway: float = 0.15,
         minutes: float = 0,
         level: str = "core",
     ) -> Callable[[DrawFunction], DrawFunction]:
@@ -64,7 +69,7 @@ class Lab(labcheck.Lab):
         """
         if kind not in COMPUTED:
             raise LabProblem(f"The kind must be one of {', '.join(COMPUTED)}.")
-        results = set(COMPUTED) - {Kind.FUNCTION} if kind == Kind.FUNCTION else {""}
+        results = set(COMPUTED) - {Kind.FUNCTION, Kind.SCORED} if kind == Kind.FUNCTION else {""}
         if returns not in results:
             raise LabProblem("A function, and no other kind, needs returns=<its result's kind>.")
         if up_to not in ("", "sign", "span"):
@@ -73,7 +78,11 @@ class Lab(labcheck.Lab):
             raise LabProblem('without is for a function, and lists modules, as in ["sklearn"].')
         question = Question(question_id, variable, Kind(kind), hints=list(map(_one_line, hints)))
         question.returns, question.rtol, question.atol, question.up_to = returns, rtol, atol, up_to
-        question.without = list(without)
+        question.without, question.loss = list(without), loss
+        if question.is_scored:
+            self.ladders[question_id] = Ladder(loss, ladder, leeway)
+        elif loss or ladder:
+            raise LabProblem('loss and ladder are for the kind "scored".')
 
         def register(draw: DrawFunction) -> DrawFunction:
             self._questions[question_id], self._draws[question_id] = question, draw
@@ -117,10 +126,16 @@ class Lab(labcheck.Lab):
         """Keep the solution's answer, for the cells below to be compared with."""
         question, self._latest = self._question(question_id), question_id
         value = sys._getframe(1).f_globals.get(question.variable)
+        if question.is_scored:
+            if question.scoring is None:
+                question = self.ladders[question_id].on(question, question.inputs)
+                self._questions[question_id] = question
+            show(describe(question, judge(question, take_answer(question, value))))
+            return
         question.reference = take_answer(question, value)
         show(f"Reference answer: `{' '.join(repr(value).split())[:300]}`")
 
-    def mistake(self, name: str, message: str, credit: float = 0.0) -> None:
+    def mistake(self, name: str, message: str, credit: float = 0.0, sign: str = "") -> None:
         """The rest of this cell is a wrong answer that students really give."""
         self._try_rest_of_cell("A mistake must not be correct")
 

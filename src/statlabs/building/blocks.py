@@ -51,6 +51,7 @@ class Variant:
     body: str
     cell: int
     ruled_out: bool = False  # right, but by a library that the question forbids
+    sign: str = ""  # what a scored question's mistake shows
 
 
 @dataclass
@@ -199,14 +200,14 @@ def _read_declaration(lab: str, cell: MasterCell) -> Declared:
 
 def _read_variant(lab: str, cell: MasterCell) -> Variant:
     def declared(
-        name: str, message: str = "", credit: float = 0.0, ruled_out: bool = False
-    ) -> tuple[str, str, float, bool]:
-        return name, " ".join(message.split()), float(credit), ruled_out
+        name: str, message: str = "", credit: float = 0.0, ruled_out: bool = False, sign: str = ""
+    ) -> tuple[str, str, float, bool, str]:
+        return name, " ".join(message.split()), float(credit), ruled_out, sign
 
     first: Any = _parsed(lab, cell).body[0]
     try:
         kind = Way(first.value.func.attr)
-        name, message, credit, ruled_out = declared(
+        name, message, credit, ruled_out, sign = declared(
             *map(ast.literal_eval, first.value.args),
             **{word.arg: ast.literal_eval(word.value) for word in first.value.keywords},
         )
@@ -216,6 +217,5 @@ def _read_variant(lab: str, cell: MasterCell) -> Variant:
     if kind is Way.MISTAKE and not (message and 0 <= credit < 1):
         raise cell_fault(lab, cell, "a mistake needs a message, and a credit from 0 to below 1.")
     body = "\n".join(cell.source.split("\n")[first.end_lineno :]).strip()
-    return Variant(
-        kind, name, message, credit if kind is Way.MISTAKE else 1.0, body, cell.number, ruled_out
-    )
+    credit = credit if kind is Way.MISTAKE else 1.0
+    return Variant(kind, name, message, credit, body, cell.number, ruled_out, sign)

@@ -110,11 +110,13 @@ class _Builder:
 
     def verify(self, block: Block, seeds: dict[Draw, str], frozen: dict[Draw, Inputs]) -> None:
         from .references import Verifier
+        from .scored import ScoredVerifier
 
         lab = self.shell.user_ns["lab"]
         if block.id not in lab._questions:
             raise cell_fault(self.master.lab, block.declaration, "move it above the answer cell.")
-        verifier = Verifier(self.master.lab, lab, block, self.setup)
+        kind = ScoredVerifier if lab._questions[block.id].is_scored else Verifier
+        verifier = kind(self.master.lab, lab, block, self.setup)
         with contextlib.redirect_stdout(None):
             for draw, question in verifier.instances(seeds, frozen).items():
                 self.built.instances[draw][block.id] = question

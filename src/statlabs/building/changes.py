@@ -3,6 +3,7 @@
 from dataclasses import dataclass, replace
 
 from ..labcheck.kinds import compare
+from ..labcheck.question import Question
 from ..model.key import Key
 
 
@@ -36,6 +37,12 @@ def describe_changes(old: Key, new: Key) -> list[Change]:
     return [*map(Change, changes), *([reworded] if edited else [])]
 
 
+def _marking_scheme(question: Question) -> object:
+    if not (scoring := question.scoring):
+        return None
+    return question.loss, scoring.leeway, [(r.credit, f"{r.loss:.5g}") for r in scoring.ladder]
+
+
 def _question_changes(old: Key, new: Key, name: str) -> list[str]:
     before, after = old.questions[name], new.questions[name]
     changes = []
@@ -45,9 +52,14 @@ def _question_changes(old: Key, new: Key, name: str) -> list[str]:
         exact = replace(after, rtol=1e-9, atol=0)
         if compare(exact, before.reference, after.reference):
             changes.append("the reference answer changes. Old handouts check against the old one.")
+    elif _marking_scheme(before) != _marking_scheme(after):
+        changes.append("its scoring changes. Old handouts check against the old ladder.")
     if before.tolerance != after.tolerance:
         changes.append("the tolerance changes.")
-    credits = [{known.name: known.credit for known in q.mistakes} for q in (before, after)]
+    credits = [
+        {known.name: known.credit for known in q.mistakes if not known.sign}
+        for q in (before, after)
+    ]
     for variant in sorted({*credits[0], *credits[1]}):
         was, now = (credit.get(variant) for credit in credits)
         if (was or 0) != (now or 0):

@@ -76,7 +76,9 @@ def _build_labs(
         frozen: Frozen = {name: {} for name in ids.values()}
         for draw, questions in kept.items():
             for question in (question for question in questions if question.id in ids):
-                frozen[ids[question.id]][draw] = question.inputs
+                held_back = {"truth": question.scoring.truth} if question.scoring else {}
+                if held_back or not question.is_scored:  # an exam's handout has no truth to keep
+                    frozen[ids[question.id]][draw] = question.inputs | held_back
         left_out = [block.id for block in master.blocks if block.id not in frozen]
         builds[master.lab] = build(
             course.master(master.lab), seed, course.secret(), frozen, left_out

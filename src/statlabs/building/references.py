@@ -61,7 +61,7 @@ class Verifier:
                 found[draw] = self._or_refuse(frozen[draw], public, advice)
             else:
                 found[draw] = self._draw(seed, public)
-            if draw is Draw.PRACTICE and not self._declared.is_choice:
+            if draw is Draw.PRACTICE and found[draw].reference and not self._declared.is_choice:
                 right = [
                     v for v in self.block.variants if v.kind is Way.ALTERNATIVE and not v.ruled_out
                 ]

@@ -20,6 +20,7 @@ from .program import Program, as_handed_in, may_skip_examples, repaired, with_pr
 from .work import Part, Work
 
 MOST_REORDERINGS = 8
+SCORES_VARY_BY = 0.25  # from draw to draw, for a method that is between two rungs
 UNDEFINED = re.compile(r"NameError: name '(\w+)' is not defined")
 PYTHON = sys.version_info[:2]
 
@@ -115,6 +116,8 @@ def _is_explained(attempt: Attempt) -> bool:
         return True
     if attempt.question.is_choice:
         return attempt.is_answered
+    if attempt.question.is_scored:  # where a sign may show on one draw and not on another
+        return False
     if attempt.verdict.outcome is not Outcome.MISTAKE or attempt.trial.errors(attempt.question.id):
         return False
     return not could_coincide(attempt.question, attempt.answer)
@@ -244,11 +247,18 @@ def _absent_library(paper: Assessment, attempt: Attempt) -> str:
     return next((name for report in reports for name in report.needed if name in paper.words), "")
 
 
+def _had_reason_to_expect(attempt: Attempt, earned: float) -> bool:
+    """Whether the credit `earned` on the practice draw promised more than the mark."""
+    was_scored = attempt.verdict.score and attempt.verdict.outcome is not Outcome.FORM
+    is_an_estimate = was_scored and earned < 1
+    return earned > attempt.verdict.credit + (SCORES_VARY_BY if is_an_estimate else 0)
+
+
 def send_to_review(paper: Assessment) -> None:
     """No mark is lost in silence that the student had reason to expect."""
     for attempt in paper.doubtful():
         earned = _practice_credit(attempt, paper.key)
-        if earned > attempt.verdict.credit:
+        if _had_reason_to_expect(attempt, earned):
             error = re.sub(r"\W", "", _secret_error(attempt))[:40]
             attempt.review = (
                 Review(Doubt.RAISES, (error,)) if error else Review(Doubt.PRACTICE_ONLY)

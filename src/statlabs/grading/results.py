@@ -90,6 +90,8 @@ def _failure(attempt: Attempt, paper: Assessment) -> Failure | None:
 
 def _without_values(verdict: Verdict) -> Verdict:
     """A finding can quote the secret answer, and whatever the student's code made of the data."""
+    if verdict.score:
+        return replace(verdict, score=replace(verdict.score, loss=0.0, claims=[]))
     if (finding := verdict.finding) is None:
         return verdict
     position = 0 if finding.difference is Difference.RAISED else finding.position

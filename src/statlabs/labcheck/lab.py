@@ -4,6 +4,7 @@ import os
 import re
 import sys
 import textwrap
+import time
 import warnings
 from collections import Counter
 from dataclasses import dataclass, replace
@@ -30,12 +31,14 @@ from .written import is_unwritten, saved_answers
 USES_LAB = re.compile(r"\blab\.(check|data|explore|given|hint|rehearse|summary)\(")
 MARKS = {Outcome.CORRECT: "✓", Outcome.RECORDED: "●", Outcome.BLANK: "○"}
 VALIDATE_WIDTH = 60
+SLOW_SECONDS = 30  # half of what grading gives a cell by default
 
 
 @dataclass
 class Checked:
     outcome: Outcome
     answer: Answer
+    value: object = None  # the variable itself
 
 
 def show(markdown: str, **metadata: object) -> None:
@@ -96,6 +99,8 @@ class Lab:
     def given(self, question_id: str) -> Any:
         """Fresh copies of the values that a question starts from."""
         inputs = self._question(question_id).inputs
+        if self._question(question_id).is_scored:
+            return decode(inputs["calls"])
         values = {name: decode(stored) for name, stored in inputs.items() if name != "calls"}
         self._handed_out[question_id] = values
         return tuple(values.values()) if len(values) != 1 else next(iter(values.values()))
@@ -124,7 +129,7 @@ class Lab:
     ) -> list[Cause]:
         unexplained = verdict.outcome in (Outcome.WRONG, Outcome.FORM) and not verdict.credit
         if not (unexplained and self._journal and question.reference) or question.is_choice:
-            return []
+            return []  # a scored question has no reference, so its slow code is never searched
         from .diagnosis import diagnose
 
         twin = self._twin(question.id) if could_coincide(question, question.reference) else None
@@ -146,10 +151,12 @@ class Lab:
 
     def _message(self, question: Question, names: Any) -> str:
         """Judge the answer, note the outcome, and say it."""
+        value, started = names.get(question.variable), time.monotonic()
         with warnings.catch_warnings(action="ignore" if self._execution else None):
-            answer = take_answer(question, names.get(question.variable))
+            answer = take_answer(question, value)
+        seconds = time.monotonic() - started
         verdict, journal = self._verdict(question, answer, names), self._journal
-        self._checked[question.id] = Checked(verdict.outcome, answer)
+        self._checked[question.id] = Checked(verdict.outcome, answer, value)
         if journal and (found := trouble(journal, question, answer, self._draw.names)):
             self._checked[question.id].outcome = (
                 Outcome.BLANK if found.code in UNTRIED else Outcome.ERROR
@@ -163,6 +170,8 @@ class Lab:
             message += f" {explanation}"
         if verdict.outcome not in MARKS:
             message += changed_inputs_note(self._changed_inputs(question))
+        if question.is_scored and seconds > SLOW_SECONDS:
+            message += "\n\n" + say("score.slow", round(seconds), SLOW_SECONDS)
         drawn_on = question.kind is Kind.FIGURE
         if journal and (
             module := outside_library(journal, question.variable, self._draw.libraries, drawn_on)
@@ -209,10 +218,13 @@ class Lab:
 
     def _state(self, question: Question, names: Any) -> tuple[str, str]:
         """A question's mark, and the name of its state."""
-        checked, answer = (
-            self._checked.get(question.id),
-            take_answer(question, names.get(question.variable)),
-        )
+        checked, value = self._checked.get(question.id), names.get(question.variable)
+        if checked and question.is_scored:  # whose function may be slow, and random
+            if value is not checked.value:
+                return "?", "changed"
+            answer = checked.answer
+        else:
+            answer = take_answer(question, value)
         if checked is None or (checked.answer == BLANK and answer != BLANK):
             return ("○", "blank") if answer == BLANK else ("?", "unchecked")
         crashed = self._journal and answer != BLANK and trouble(self._journal, question, answer, [])

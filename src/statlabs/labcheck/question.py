@@ -16,6 +16,7 @@ class Kind(StrEnum):
     ORDERING = auto()
     FIGURE = auto()
     FUNCTION = auto()
+    SCORED = auto()  # a function whose predictions are scored, and not compared
     CHOICE = auto()
     TEST = auto()  # a test cell of an ordinary nbgrader assignment, which scores itself
 
@@ -32,6 +33,25 @@ class Mistake:
     message: str
     credit: float
     answer: Answer
+    sign: str = ""  # a scored question's mistake is known by this, and has no answer
+
+
+@dataclass
+class Rung:
+    """A baseline, with the share of the points that it earns and its loss on this draw."""
+
+    name: str
+    credit: float
+    loss: float
+
+
+@dataclass
+class Scoring:
+    """What a scored question holds back. On a secret draw, students' code must never reach it."""
+
+    truth: list[list[list[float]]]  # by call, as losses.py reads it
+    ladder: list[Rung]  # from the worst
+    leeway: float  # the share by which claims may be off, on average
 
 
 @dataclass
@@ -69,6 +89,8 @@ class Question:
     public_answers: list[Answer] = field(default_factory=list)  # what typing in would give
     without: list[str] = field(default_factory=list)  # libraries that a function must not call
     guide: Guide = field(default_factory=Guide)  # on the public draws only
+    loss: str = ""  # of a scored question
+    scoring: Scoring | None = None  # None where the key is secret
 
     @property
     def value_kind(self) -> Kind:
@@ -77,6 +99,10 @@ class Question:
     @property
     def is_choice(self) -> bool:
         return self.kind is Kind.CHOICE
+
+    @property
+    def is_scored(self) -> bool:
+        return self.kind is Kind.SCORED
 
     @property
     def tolerance(self) -> Tolerance:
@@ -95,4 +121,5 @@ class Question:
             options=dict.fromkeys(self.options, ""),
             inputs=self.inputs,
             without=self.without,
+            loss=self.loss,
         )

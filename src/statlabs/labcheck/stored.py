@@ -10,7 +10,7 @@ from .answer import Answer
 from .kinds import FORMS
 from .libraries import LabProblem
 from .messages import say
-from .question import Guide, Kind, Mistake, Question
+from .question import Guide, Kind, Mistake, Question, Rung, Scoring
 
 HANDOUT_FORMAT = 2
 
@@ -68,6 +68,9 @@ def read_question(stored: Json) -> Question:
         "guide": Guide(**stored.get("guide", {})),
         "public_answers": list(map(read_answer, stored["public_answers"])),
     }
+    if scoring := stored.get("scoring"):
+        ladder = [Rung(**rung) for rung in scoring["ladder"]]
+        decoded["scoring"] = Scoring(**{**scoring, "ladder": ladder})
     return Question(**(stored | decoded))
 
 

@@ -1,13 +1,14 @@
 """Judges an answer. The student's check and the grader both end here."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from enum import StrEnum, auto
 
-from .answer import BLANK, Answer
+from .answer import BLANK, Answer, Raised
 from .finding import Difference, Finding
 from .kinds import compare, malformed
 from .kinds.names import Names
 from .question import Question
+from .scoring import Score, fault_of_form, score
 
 RIGHT_DATA_POOR_AXES = 0.5
 MALFORMED = (Difference.KIND, Difference.SHAPE, Difference.LABELS)
@@ -22,6 +23,7 @@ class Outcome(StrEnum):
     TYPED = auto()
     WRONG = auto()
     RULED_OUT = "ruled-out"
+    SHORT = auto()  # scored, and below full marks
     # Only grading gives these two.
     ERROR = auto()
     WRITTEN = auto()
@@ -33,6 +35,7 @@ class Verdict:
     credit: float = 0.0
     mistake: str = ""  # the name of the foreseen answer, or of the wrong option
     finding: Finding | None = None
+    score: Score | None = None
 
 
 def letter_of(question: Question, answer: Answer | None) -> str:
@@ -51,9 +54,25 @@ def judge(question: Question, answer: Answer) -> Verdict:
     return verdict
 
 
+def _by_score(question: Question, answer: Answer) -> Verdict:
+    if isinstance(answer, Raised):
+        return Verdict(Outcome.WRONG, finding=malformed(question, answer))
+    if fault := fault_of_form(question, answer):
+        return Verdict(Outcome.FORM, score=Score(fault))
+    if question.scoring is None:
+        return Verdict(Outcome.RECORDED)
+    credit, found = score(question.loss, question.scoring, answer)
+    if credit == 1:
+        return Verdict(Outcome.CORRECT, 1.0, score=replace(found, sign=None, claim=None))
+    name = next((known.name for known in question.mistakes if known.sign == found.sign), "")
+    return Verdict(Outcome.MISTAKE if name else Outcome.SHORT, credit, name, score=found)
+
+
 def _by_value(question: Question, answer: Answer) -> Verdict:
     if answer == BLANK:
         return Verdict(Outcome.BLANK)
+    if question.is_scored:
+        return _by_score(question, answer)
     if question.is_choice and not letter_of(question, answer):
         return Verdict(Outcome.FORM, finding=Finding(Difference.OPTION))
     if question.reference is None:

@@ -9,6 +9,7 @@ from .finding import Difference, Finding, Gap
 from .inputs import decode
 from .messages import code, say
 from .question import Question
+from .score_wording import describe_score
 from .verdict import Outcome, Verdict
 
 CONTAINERS = ("Series", "DataFrame", "ndarray", "list", "tuple", "dict")
@@ -18,6 +19,8 @@ def describe(
     question: Question, verdict: Verdict, graded: bool = False, causes: Sequence[object] = ()
 ) -> str:
     """With `graded`, repeats nothing that was made from the secret data, by us or the student."""
+    if verdict.score:
+        return describe_score(question, verdict, verdict.score, graded)
     lesson = next((m.message for m in question.mistakes if m.name == verdict.mistake), "")
     match verdict.outcome:
         case Outcome.CORRECT:

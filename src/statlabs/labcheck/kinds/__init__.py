@@ -13,6 +13,7 @@ from ..finding import Difference, Finding
 from ..inputs import decode
 from ..question import Kind, Question
 from .figures import Plot, read_plot
+from .forecasts import Forecast, read_forecast
 from .names import Names, read_letter, read_ordering, read_set
 from .numbers import Numbers, read_numbers
 
@@ -24,6 +25,7 @@ READERS: dict[Kind, Callable[[Any], Answer]] = {
     Kind.SET: read_set,
     Kind.ORDERING: read_ordering,
     Kind.FIGURE: read_plot,
+    Kind.SCORED: read_forecast,
     Kind.CHOICE: read_letter,
 }
 DIMENSIONS = {Kind.NUMBER: (0,), Kind.SERIES: (1,), Kind.TABLE: (2,)}
@@ -48,7 +50,7 @@ class Calls(Answer):
 
 
 FORMS: dict[str, type[Answer]] = {
-    form.form: form for form in (Blank, Other, Raised, Calls, Numbers, Names, Plot)
+    form.form: form for form in (Blank, Other, Raised, Calls, Numbers, Names, Plot, Forecast)
 }
 
 
@@ -57,7 +59,7 @@ def parts_of(answer: Answer) -> list[Answer]:
 
 
 def take_answer(question: Question, value: Any) -> Answer:
-    if question.kind is not Kind.FUNCTION or not callable(value):
+    if question.kind not in (Kind.FUNCTION, Kind.SCORED) or not callable(value):
         return _as_data(value, question.kind)
     results = []
     with watching_for(question.without) as called:
