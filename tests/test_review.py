@@ -252,4 +252,4 @@ def test_every_code_has_a_sentence():
     codes = [remarks.Limit, remarks.Repaired, remarks.Unusable, remarks.Doubt, standing.Because]
     codes += [decisions.Action, marking.Taken]
     assert all(say(code, *"abcd") for kind in codes for code in kind)
-    assert catalogue()["kind"].keys() == set(Kind) - {Kind.CHOICE, Kind.TEST}
+    assert catalogue()["kind"].keys() == set(Kind) - {Kind.CHOICE, Kind.TEST, Kind.SCORED}

@@ -1,5 +1,6 @@
 """An assignment in another language. Only its words differ, so it has the same key and marks."""
 
+import re
 from collections.abc import Callable, Collection, Iterable, Iterator
 from dataclasses import replace
 
@@ -17,6 +18,7 @@ from .compose import Composition
 from .layout import STATED_TIME, TIME_GOES_HERE, model_answer, student_cells, total_minutes
 from .master import Master
 
+RUNG = re.compile(r'\(\s*"([^"\n]+)",\s*[01][\d.]*,')  # as in ("a line", 0.5, fit_line)
 Translate = Callable[[str], str]
 
 
@@ -49,6 +51,7 @@ def texts_of(questions: Iterable[Question]) -> Iterator[str]:
     for question in questions:
         texts = [*question.hints, *question.options.values()]
         texts += [text for known in question.mistakes for text in (known.name, known.message)]
+        texts += [rung.name for rung in question.scoring.ladder] if question.scoring else []
         yield from filter(needs_translating, texts)
 
 
@@ -100,6 +103,7 @@ def texts_to_translate(master: Master) -> list[str]:
         if block := last_cells.get(cell.number):
             declared = block.declared
             texts += [*declared.hints, *declared.reasons.values(), *_items(declared.rubric)]
+            texts += RUNG.findall(block.declaration.source)
             known = [variant for variant in block.variants if variant.kind is not Way.ALTERNATIVE]
             texts += [text for variant in known for text in (variant.name, variant.message)]
     return list(filter(needs_translating, dict.fromkeys(texts)))

@@ -5,6 +5,7 @@ from enum import StrEnum, auto
 from typing import Any
 
 from .answer import Answer, Tolerance
+from .messages import translated
 
 
 class Kind(StrEnum):
@@ -16,6 +17,7 @@ class Kind(StrEnum):
     ORDERING = auto()
     FIGURE = auto()
     FUNCTION = auto()
+    SCORED = auto()  # a function whose predictions are scored, and not compared
     CHOICE = auto()
     TEST = auto()  # a test cell of an ordinary nbgrader assignment, which scores itself
 
@@ -32,6 +34,25 @@ class Mistake:
     message: str
     credit: float
     answer: Answer
+    sign: str = ""  # a scored question's mistake is known by this, and has no answer
+
+
+@dataclass
+class Rung:
+    """A baseline, with the share of the points that it earns and its loss on this draw."""
+
+    name: str
+    credit: float
+    loss: float
+
+
+@dataclass
+class Scoring:
+    """What a scored question holds back. On a secret draw, students' code must never reach it."""
+
+    truth: list[list[list[float]]]  # by call, as losses.py reads it
+    ladder: list[Rung]  # from the worst
+    leeway: float  # the share by which claims may be off, on average
 
 
 @dataclass
@@ -68,6 +89,8 @@ class Question:
     public_answers: list[Answer] = field(default_factory=list)  # what typing in would give
     without: list[str] = field(default_factory=list)  # libraries that a function must not call
     guide: Guide = field(default_factory=Guide)  # on the practice draw only
+    loss: str = ""  # of a scored question
+    scoring: Scoring | None = None  # None where the key is secret
 
     @property
     def value_kind(self) -> Kind:
@@ -78,10 +101,17 @@ class Question:
         return self.kind is Kind.CHOICE
 
     @property
+    def is_scored(self) -> bool:
+        return self.kind is Kind.SCORED
+
+    @property
     def tolerance(self) -> Tolerance:
         by_label = self.value_kind in (Kind.SERIES, Kind.TABLE)
         ordered = self.value_kind is Kind.ORDERING
         return Tolerance(self.rtol, self.atol, self.up_to, by_label, ordered)
+
+    def lesson_of(self, mistake: str) -> str:
+        return next((translated(m.message) for m in self.mistakes if m.name == mistake), "")
 
     def without_answers(self) -> "Question":
         return Question(
@@ -94,4 +124,5 @@ class Question:
             options=dict.fromkeys(self.options, ""),
             inputs=self.inputs,
             without=self.without,
+            loss=self.loss,
         )

@@ -7,8 +7,9 @@ import numpy as np
 
 from .finding import Difference, Finding, Gap
 from .inputs import decode
-from .messages import code, say, translated
+from .messages import code, say
 from .question import Question
+from .score_wording import describe_score
 from .verdict import Outcome, Verdict
 
 CONTAINERS = ("Series", "DataFrame", "ndarray", "list", "tuple", "dict")
@@ -18,8 +19,9 @@ def describe(
     question: Question, verdict: Verdict, graded: bool = False, causes: Sequence[object] = ()
 ) -> str:
     """With `graded`, repeats nothing that was made from the secret data, by us or the student."""
-    known = [mistake for mistake in question.mistakes if mistake.name == verdict.mistake]
-    lesson = translated(known[0].message) if known else ""
+    if verdict.score:
+        return describe_score(question, verdict, verdict.score, graded)
+    lesson = question.lesson_of(verdict.mistake)
     match verdict.outcome:
         case Outcome.CORRECT:
             return say("verdict.correct", lesson).strip()

@@ -9,6 +9,7 @@ from .paragraphs import needs_translating
 
 FOR_STUDENTS = """
     verdict kind check gap lab explore summary cause rehearsal
+    score sign claim interval returns allowed loss
     handout outcome failure limit repair problem standing late feedback decided site
 """
 

@@ -18,7 +18,9 @@ HOME, CARDS = "index", "key-terms"
 OWN_PAGES = (HOME, CARDS, "search", "genindex")
 
 
-def build_site(course: Course, names: list[str], folder: Path, title: str, language: str = "") -> Iterator[str]:
+def build_site(
+    course: Course, names: list[str], folder: Path, title: str, language: str = ""
+) -> Iterator[str]:
     """Yields lines to show as it goes. With no names, it takes all that may be public."""
     written_earlier(folder)  # to refuse before the slow part
     handouts = []
@@ -51,7 +53,9 @@ def _lab_named(course: Course, name: str) -> str:
     return course.lab_of(name)
 
 
-def _files(title: str, handouts: list[Handout], pages: list[Page], language: str) -> dict[str, bytes]:
+def _files(
+    title: str, handouts: list[Handout], pages: list[Page], language: str
+) -> dict[str, bytes]:
     chapters = [Chapter(page.name, page.title, page.html) for page in pages]
     if terms := [term for page in pages for term in page.terms]:
         deck = part("key-terms", terms=terms, pages=[page for page in pages if page.terms])
