@@ -38,7 +38,7 @@ def _parser() -> argparse.ArgumentParser:
     def command(
         name: str, does: str, lab: str = "", module: str = "commands"
     ) -> argparse.ArgumentParser:
-        sub = commands.add_parser(name, help=does, description=does.capitalize() + ".")
+        sub = commands.add_parser(name, help=does, description=f"{does[0].upper()}{does[1:]}.")
         sub.set_defaults(module=module)
         if lab:
             sub.add_argument(
@@ -79,6 +79,7 @@ def _parser() -> argparse.ArgumentParser:
         "-j", dest="workers", metavar="N", type=int, default=0, help="workers; default: one a core"
     )
     sub.add_argument("--force", action="store_true", help="grade everything again")
+    command("add-colab", "add the library versions of Colab to the grader, for a second try")
     add_term_commands(partial(command, module="term_commands"))
     command("report", "write one page on how the class did", "required")
     return parser
@@ -97,7 +98,7 @@ def main(arguments: list[str] | None = None) -> int:
     commands = import_module(f".{options.pop('module')}", __package__)
 
     try:
-        return getattr(commands, options.pop("command"))(**options) or 0
+        return getattr(commands, options.pop("command").replace("-", "_"))(**options) or 0
     except (Refusal, OSError) as reason:
         print(f"statlabs: {reason}", file=sys.stderr)
         return 1

@@ -163,6 +163,15 @@ def _grade(course: Course, assignments: list[str], **options: Any) -> int:
     return NEEDS_A_TA if run.held or run.in_review else 0
 
 
+def add_colab() -> None:
+    from ..sandbox import colab
+
+    if not colab.installed():
+        print("Installing Colab's versions beside ours (about 400 MB, once)", flush=True)
+    print(f"Grading now gives code a second try on the libraries in {colab.install()}")
+    print("For work that is already graded, run: statlabs grade LAB --force")
+
+
 def report(name: str) -> None:
     from ..pages.report import class_report
 

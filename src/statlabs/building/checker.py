@@ -2,60 +2,53 @@
 
 import io
 import zipfile
-from importlib import metadata
-
-from packaging.requirements import Requirement
-from packaging.utils import canonicalize_name
 
 from .. import labcheck
 from ..labcheck.libraries import INSTALLED_APART
+from ..model.key import Key
+from .requirements import LIBRARIES, requirements_of
 
-# By distribution, with the module that students import.
-STUDENT_LIBRARIES = {
-    "ipywidgets": "ipywidgets",
-    "matplotlib": "matplotlib",
-    "numpy": "numpy",
-    "pandas": "pandas",
-    "patsy": "patsy",
-    "pygam": "pygam",
-    "scikit-learn": "sklearn",
-    "scipy": "scipy",
-    "statsmodels": "statsmodels",
-}
-# Installed for students who like it. No lab needs it, so its absence stops none.
-OPTIONAL = "seaborn"
 ALSO_IN_GRADING = (
-    "IPython ISLP PIL cycler dateutil formulaic jinja2 joblib labcheck lifelines lxml "
+    "IPython PIL cycler dateutil formulaic jinja2 joblib labcheck lifelines lxml "
     "matplotlib_inline mpl_toolkits packaging psutil pylab requests threadpoolctl tqdm"
 )
-GRADING_MODULES = {*STUDENT_LIBRARIES.values(), OPTIONAL, *ALSO_IN_GRADING.split()}
+GRADING_MODULES = {*LIBRARIES, *ALSO_IN_GRADING.split()}
 END_OF_STUDENT_MESSAGES = "\n# Handouts carry nothing below this line."
 README = """\
 # {assignment}
 
-Keep these files together: the notebook needs `data/` and `labcheck/` beside it.
+Keep these files together: the notebook needs `data/` and `labcheck/` beside it. If your course has
+its own JupyterLab, upload them all and open `{assignment}.ipynb` there. For Colab, ask your
+instructor for the lab as one file.
 
-If your course has its own JupyterLab, open `{assignment}.ipynb` there. Otherwise, with
-Python 3.11 to 3.14, run this in a terminal in this folder:
+## On your own computer
 
-    python -m venv .venv
-    source .venv/bin/activate        # on Windows: .venv\\Scripts\\activate
-    python -m pip install -r requirements.txt
-    python -m pip install --no-deps "{islp}"
-    jupyter lab {assignment}.ipynb
+Once, install [uv](https://docs.astral.sh/uv/), which fetches Python if you need it. On macOS:
 
-`--no-deps` leaves out PyTorch, a large download that these labs never use.
+    curl -LsSf https://astral.sh/uv/install.sh | sh
+
+On Ubuntu:
+
+    wget -qO- https://astral.sh/uv/install.sh | sh
+
+On Windows, in PowerShell:
+
+    powershell -ExecutionPolicy ByPass -c "irm https://astral.sh/uv/install.ps1 | iex"
+
+Then open a **new** terminal and `cd` to this folder. The rest is the same on all three:
+
+    uv venv --no-project --python ">=3.11,<3.15"
+    uv pip install --python .venv -r requirements.txt
+{apart}\
+    uv run --no-project --python .venv jupyter lab {assignment}.ipynb
+
+Next time, you need only the last line.{why_apart}
 
 Hand in the notebook alone. The data come from *An Introduction to Statistical Learning* by
 James, Witten, Hastie, Tibshirani and Taylor, through its ISLP package.
 """
-
-
-def _requirement(name: str) -> str:
-    """Our own requirement on a library, least version first."""
-    ours = map(Requirement, metadata.requires("statlabs") or [])
-    found = next(wanted for wanted in ours if canonicalize_name(wanted.name) == name)
-    return name + ",".join(sorted(map(str, found.specifier), reverse=True))
+APART = '    uv pip install --python .venv --no-deps "{islp}"\n'
+WHY_APART = " `--no-deps` leaves out PyTorch, which this lab never uses."
 
 
 def _packed_modules() -> bytes:
@@ -73,12 +66,19 @@ def _packed_modules() -> bytes:
     return packed.getvalue()
 
 
-def fixed_files(assignment: str) -> dict[str, bytes]:
-    islp = _requirement("islp")
-    requirements = ["jupyterlab", OPTIONAL, *map(_requirement, STUDENT_LIBRARIES)]
+def fixed_files(key: Key) -> dict[str, bytes]:
+    code = [cell.source for cell in key.cells if not cell.role.is_prose]
+    wanted = requirements_of([*code, *(key.solutions[name] for name in key.questions)])
+    islp = wanted.pop("islp", "")
+    lines = ["jupyterlab", *wanted.values(), *([INSTALLED_APART + islp] if islp else []), ""]
+    readme = README.format(
+        assignment=key.assignment,
+        apart=islp and APART.format(islp=islp),
+        why_apart=islp and WHY_APART,
+    )
     return {
         "labcheck/__init__.py": (labcheck.FOLDER / "__init__.py").read_text("utf-8").encode(),
         "labcheck/checker.pyz": _packed_modules(),
-        "README.md": README.format(assignment=assignment, islp=islp).encode(),
-        "requirements.txt": "\n".join([*requirements, INSTALLED_APART + islp, ""]).encode(),
+        "README.md": readme.encode(),
+        "requirements.txt": "\n".join(lines).encode(),
     }

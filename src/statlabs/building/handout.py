@@ -44,7 +44,7 @@ def data_files(composition: Composition, key: Key, data: Path) -> dict[str, byte
 
 
 def handout_files(composition: Composition, key: Key, data: Path) -> dict[str, bytes]:
-    files = fixed_files(key.assignment) | data_files(composition, key, data)
+    files = fixed_files(key) | data_files(composition, key, data)
     files[f"{key.assignment}.ipynb"] = blank_notebook(key)
     code = [c.source for master in composition.masters for c in master.cells if not c.role.is_prose]
     modules = sorted(GRADING_MODULES | set(IMPORTED.findall("\n".join(code))) - {"statlabs"})

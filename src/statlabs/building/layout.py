@@ -23,13 +23,20 @@ CHECKS = "The `lab.check` cell below a question tells you how you did."
 EXAM_CHECKS = "The `lab.check` cell below a question says only if your answer has the right form."
 AFTER_A_RESTART = """\
 **Coming back later?** A restarted kernel has forgotten everything, and says `NameError`. Click \
-the cell where you left off, and choose **Run ▸ Run All Above Selected Cell**."""
+the cell where you left off, and choose **Run ▸ Run All Above Selected Cell**.
+In Colab, that is **Runtime ▸ Run before**. <!-- Only: file -->"""
 HANDING_IN = """\
 ## Before you hand in
 
 1. Choose **Kernel ▸ Restart Kernel and Run All Cells**, and read what the last cell says.
+   In Colab, that is **Runtime ▸ Restart session and run all**. <!-- Only: file -->
+   In VS Code, press **Restart** and then **Run All**. <!-- Only: file -->
 2. {last_cell}
-3. Save. Then submit in **Nbgrader ▸ Assignment List**, or upload this file to your course site."""
+3. Save.
+   In Colab, then choose **File ▸ Download ▸ Download .ipynb**. <!-- Only: file -->
+   Upload this notebook, and nothing else, to your course site. <!-- Only: zip file -->
+   If you fetched it in **Nbgrader ▸ Assignment List**, press **Submit** there. \
+<!-- Only: exchange -->"""
 REHEARSES = """\
 That cell sums up your checks, and then rehearses: it runs your code again on a second draw of
    the data, as grading will on a third, so it catches typed-in values. It cannot tell whether a

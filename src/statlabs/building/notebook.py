@@ -2,6 +2,7 @@
 
 from ..labcheck.stored import Json
 from ..model.cells import Cell, Output, Role
+from ..model.ways import Way
 
 KERNEL = {"display_name": "Python 3", "language": "python", "name": "python3"}
 
@@ -54,3 +55,18 @@ def notebook(cells: list[Json], assignment: str) -> Json:
     about = {"kernelspec": KERNEL, "language_info": {"name": "python"}}
     about["statlabs"] = {"assignment": assignment}
     return {"cells": cells, "metadata": about, "nbformat": 4, "nbformat_minor": 5}
+
+
+def as_sent(files: dict[str, bytes], way: Way) -> dict[str, bytes]:
+    """A handout's files, with only the instructions that fit the way they are sent."""
+    from nbformat import reads, writes
+
+    sent = dict(files)
+    for name, content in files.items():
+        if name.endswith(".ipynb") and b"<!-- Only: " in content:
+            handout = reads(content.decode(), 4)
+            for cell in handout.cells:
+                if cell.cell_type == "markdown":
+                    cell.source = way.prose(cell.source)
+            sent[name] = f"{writes(handout)}\n".encode()
+    return sent

@@ -148,7 +148,7 @@ def _current_files(
     if key.master != composition.digest or key.cells != cells or Draw.SPARE not in key.instances:
         return None
     folder = course.release(key.assignment)
-    expected = fixed_files(key.assignment) | data_files(composition, key, course.data)
+    expected = fixed_files(key) | data_files(composition, key, course.data)
     try:
         files = {name: (folder / name).read_bytes() for name in [*expected, *PUBLIC_FILES.values()]}
     except FileNotFoundError:

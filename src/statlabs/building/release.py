@@ -11,6 +11,7 @@ from typing import Any
 from ..model.cells import Cell, Role
 from ..model.errors import Refusal
 from ..model.key import Key
+from ..model.ways import Way
 from ..sandbox import cores
 from ..store.course import POINTER, Course
 from ..store.definition import define
@@ -19,7 +20,8 @@ from ..store.gradebook import Gradebook
 from ..store.keys import load_key, save_key
 from .compose import compose
 from .handout import blank_notebook
-from .notebook import notebook, notebook_cell
+from .notebook import as_sent, notebook, notebook_cell
+from .onefile import one_file
 from .ordinary import convert, source_digest
 from .prepare import Release, prepare
 
@@ -90,19 +92,18 @@ def _answers_in(notebook: bytes) -> dict[str, str]:
 
 
 def keep_tried_copies(course: Course, name: str, built: dict[str, bytes]) -> list[str]:
-    """Before release/ is written again, put aside any notebook there that was worked in."""
+    """Before the handouts are written again, put aside any of them that was worked in."""
     handed_out = load_key(course, name).cells if course.key(name).exists() else []
     kept = []
-    for path in course.release(name).glob("*.ipynb"):
+    for path in [*course.release(name).glob("*.ipynb"), *course.out.glob(f"{name}.ipynb")]:
         content = path.read_bytes()
         blanks = _answers_in(built.get(path.name, b"")) | {c.id: c.source for c in handed_out}
         typed = any(text != blanks.get(cell, text) for cell, text in _answers_in(content).items())
         if typed or path.name not in built or any(c.get("outputs") for c in _cells_of(content)):
             copies = (course.out / f"{path.stem}-tried-{number}.ipynb" for number in count(1))
             write_whole(copy := next(c for c in copies if not c.exists()), content)
-            kept.append(
-                f"release/{name}/{path.name} had been worked in. It is now out/{copy.name}."
-            )
+            was = path.relative_to(course.root).as_posix()
+            kept.append(f"{was} had been worked in. It is now out/{copy.name}.")
     return kept
 
 
@@ -115,7 +116,10 @@ def _publish(course: Course, book: Gradebook, release: Release) -> None:
     if release.files != files_in(course.release(name)):
         write_folder(course.release(name), release.files)
     define(book, name, key.cells)
-    write_zip(course.out / f"{name}.zip", ((f"{name}/{n}", c) for n, c in release.files.items()))
+    zipped = as_sent(release.files, Way.ZIP)
+    write_zip(course.out / f"{name}.zip", ((f"{name}/{n}", c) for n, c in zipped.items()))
+    if not key.notebooks:
+        write_whole(course.out / f"{name}.ipynb", one_file(release.files))
     if name not in course.masters() and not key.notebooks:
         _write_pointer(course, key)
 
@@ -176,7 +180,8 @@ def release_all(
         for name, release in zip(assignments, releases, strict=True):
             _publish(course, book, release)
             state = "built" if release.rebuilt else "unchanged"
-            lines.append(f"{name}: {state}; release/{name}/ and out/{name}.zip")
+            alone = "" if release.key.notebooks else f", out/{name}.ipynb"
+            lines.append(f"{name}: {state}; release/{name}/{alone} and out/{name}.zip")
             lines += [f"  {change.text}" for change in release.changes]
             lines += [f"  {note}" for note in release.notes]
             if release.changes and course.students_who_submitted(name):

@@ -7,6 +7,7 @@ from functools import lru_cache
 from ..model.cells import Role
 from ..model.key import Key
 from ..model.names import names_in
+from ..model.ways import Way
 from .notebooks import HandedCell
 
 MARKER = re.compile(r"^(?:#|<!--) Answer: ([a-z0-9-]+)", re.M)
@@ -16,6 +17,11 @@ RETIRED = "<no longer in the lab>"
 @lru_cache(maxsize=1024)
 def squeezed(text: str) -> str:
     return "".join(text.replace("'", '"').split())
+
+
+@lru_cache(maxsize=1024)
+def _as_sent(text: str) -> set[str]:
+    return {squeezed(text), *(squeezed(way.prose(text)) for way in Way)}
 
 
 def as_code(source: str) -> str:
@@ -32,10 +38,11 @@ def identify(cells: list[HandedCell], key: Key) -> list[str]:
     known = {cell.id for cell in key.cells}
     answer_cell = {cell.question: cell.id for cell in key.cells if cell.role.is_answered}
     by_text = {
-        squeezed(source): name if name in known else RETIRED
+        text: name if name in known else RETIRED
         for name, sources in key.earlier_sources.items()
         for source in sources
-    } | {squeezed(cell.source): cell.id for cell in key.cells}
+        for text in _as_sent(source)
+    } | {text: cell.id for cell in key.cells for text in _as_sent(cell.source)}
     by_heading = {_heading(cell.source): cell.id for cell in key.cells if cell.role is Role.PROMPT}
     names = []
     for cell in cells:

@@ -7,6 +7,7 @@ The steps after that first one can only help a question that it left wrong or un
 import re
 import sys
 from collections.abc import Iterator
+from contextlib import suppress
 from dataclasses import dataclass, replace
 
 from ..labcheck.answer import BLANK, Answer, Raised
@@ -14,7 +15,7 @@ from ..labcheck.kinds import could_coincide
 from ..labcheck.question import Question
 from ..labcheck.verdict import Outcome, Verdict, judge
 from ..model.key import Draw, Key
-from ..model.remarks import Doubt, Repair, Repaired, Review
+from ..model.remarks import Doubt, Held, Repair, Repaired, Review
 from .execute import Bench, Executor, Trial
 from .program import Program, as_handed_in, may_skip_examples, repaired, with_provider
 from .work import Part, Work
@@ -179,6 +180,38 @@ def _reorderings(trial: Trial, key: Key) -> Iterator[tuple[str, Program]]:
                 yield name, program
 
 
+def _may_depend_on_versions(paper: Assessment) -> list[Attempt]:
+    return [
+        attempt
+        for attempt in paper.losing()
+        if not attempt.question.is_choice
+        and attempt.verdict.outcome not in (Outcome.TYPED, Outcome.RULED_OUT)
+    ]
+
+
+def try_on_colab(paper: Assessment) -> None:
+    """Its older libraries accept code that ours reject, such as `series[0]` for the first value."""
+    if paper.bench.executor.colab is None:
+        return
+    programs = [paper.trials[0].program, *(a.trial.program for a in _may_depend_on_versions(paper))]
+    helped = []
+    for program in dict.fromkeys(replace(p, forgiving=True, on_colab=True) for p in programs):
+        # As here, a repaired program is only for questions that have no answer without it.
+        is_repaired = program.lines != programs[0].lines
+        losing = [
+            a
+            for a in _may_depend_on_versions(paper)
+            if not is_repaired or a.trial.program.lines == program.lines
+        ]
+        if not losing:
+            continue
+        with suppress(Held):  # a second try can only help
+            trial = paper.bench.run(program)
+            answered = [old for old in losing if _judged(old.question, trial).is_answered]
+            helped += paper.offer(trial, answered)
+    paper.note(Repaired.ON_COLAB, helped)
+
+
 def try_on_practice(paper: Assessment) -> None:
     """Learn what the student's own checks said, with their diagnosis, which can quote no secret."""
     trials: dict[Program, Trial] = {}
@@ -253,6 +286,23 @@ def _absent_library(paper: Assessment, attempt: Attempt) -> str:
     return next((name for report in reports for name in report.needed if name in paper.words), "")
 
 
+def _may_be_right_on_colab(paper: Assessment, attempt: Attempt) -> bool:
+    """Where we cannot try its versions: unless the student's check there found fault too."""
+    notebook, name = paper.work.notebook, attempt.question.id
+    if paper.bench.executor.colab or not notebook.from_colab:
+        return False
+    if paper.was_ticked(attempt.question):
+        return True
+    if any(name in cell.saved.crossed for cell in notebook.cells):
+        return False
+    reports = [report for line, report in attempt.trial.reports if line.question in (name, "")]
+    if attempt.trial.errors(name) or any(report.chained for report in reports):
+        return True
+    if attempt.answer == BLANK:
+        return any(report.errors for report in reports)
+    return attempt.verdict.outcome is not Outcome.MISTAKE
+
+
 def send_to_review(paper: Assessment) -> None:
     """No mark is lost in silence that the student had reason to expect."""
     for attempt in paper.doubtful():
@@ -269,9 +319,20 @@ def send_to_review(paper: Assessment) -> None:
             attempt.review = Review(Doubt.PYTHON, ("{}.{}".format(*PYTHON),))
         elif paper.was_ticked(attempt.question):
             attempt.review = Review(Doubt.TICK)
+    for attempt in _may_depend_on_versions(paper):
+        if attempt.review in (None, Review(Doubt.TICK)) and _may_be_right_on_colab(paper, attempt):
+            attempt.review = Review(Doubt.VERSIONS)
 
 
-STEPS = (run_as_handed_in, forgive, repair, try_on_practice, try_on_spare_draw, send_to_review)
+STEPS = (
+    run_as_handed_in,
+    forgive,
+    repair,
+    try_on_colab,
+    try_on_practice,
+    try_on_spare_draw,
+    send_to_review,
+)
 
 
 def assess(work: Work, executor: Executor) -> Assessment:

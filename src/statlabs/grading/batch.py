@@ -111,4 +111,5 @@ def _in_parallel(
                 yield from (future.result() for future in done)
         finally:
             threads.shutdown(wait=False, cancel_futures=True)
-            grader.pool.stop()
+            for pool in grader.pools:
+                pool.stop()

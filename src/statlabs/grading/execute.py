@@ -45,7 +45,15 @@ class Trial:
 class Executor:
     """Holds what all of an assignment's runs share."""
 
-    def __init__(self, pool: Pool, key: Key, handout: dict[str, bytes], limits: Limits) -> None:
+    def __init__(
+        self,
+        pool: Pool,
+        key: Key,
+        handout: dict[str, bytes],
+        limits: Limits,
+        colab: Pool | None = None,
+    ) -> None:
+        self.colab = colab  # workers with Colab's versions of the libraries, if they were added
         self.pool, self.key, self.handout, self.limits = pool, key, handout, limits
         self.questions: dict[Draw, str] = {
             draw: dumps([*(question.without_answers() for question in questions), *key.dropped])
@@ -90,8 +98,11 @@ class Bench:
     ) -> Trial:
         """A cell that cannot finish is dropped and the rest run afresh, so only it is lost."""
         executor, limits, seconds = self.executor, self.executor.limits, 0.0
+        pool, set_aside = executor.pool, self.set_aside
+        if program.on_colab and executor.colab:  # what stops only there must cost nothing here
+            pool, set_aside = executor.colab, dict(set_aside)
         while True:
-            stopped = {line.code or line for line in self.set_aside}
+            stopped = {line.code or line for line in set_aside}
             lines = [
                 line
                 for line in (*(line for line in program.lines if line.code), *self.last_looks)
@@ -101,7 +112,7 @@ class Bench:
             job = Job(
                 steps, limits, program.forgiving, executor.key.earlier_variables, list(diagnose)
             )
-            run = executor.pool.run(job, executor.questions[draw], self.files)
+            run = pool.run(job, executor.questions[draw], self.files)
             if run.stopped and diagnose:  # its time and memory are ours, not the student's
                 diagnose = ()
                 continue
@@ -109,7 +120,7 @@ class Bench:
             if run.stopped and seconds > limits.submission_seconds:
                 raise Held(Problem(Unusable.TOO_SLOW, (f"{limits.submission_seconds:g}",)))
             if run.stopped:
-                self.set_aside[lines[run.step]] = limits.stop(run.stopped)
+                set_aside[lines[run.step]] = limits.stop(run.stopped)
             elif run.missed_an_example and self.skipping:
                 self.skipping = False
             else:

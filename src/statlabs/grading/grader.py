@@ -3,6 +3,7 @@
 import ast
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
+from functools import partial
 from typing import Self
 
 from ..labcheck.wording import describe
@@ -13,6 +14,7 @@ from ..model.key import Key
 from ..model.names import statements
 from ..model.remarks import Held, Problem, Repair, Repaired, Unusable
 from ..model.result import GRADER_VERSION, Result
+from ..sandbox import colab
 from ..sandbox.pool import Pool
 from ..store.course import Course, template
 from ..store.files import files_in
@@ -69,17 +71,24 @@ class Grader:
             paths = [*folder.glob("data/*"), *folder.glob("labcheck/practice.*")]
             handout = {path.relative_to(folder).as_posix(): path.read_bytes() for path in paths}
         hidden = [course.root, template()]
-        self.pool = Pool(workers, _imports(key), settings.limits, hidden, settings.allow_unconfined)
-        self.executor = Executor(self.pool, key, handout, settings.limits)
+        pool = partial(
+            Pool, workers, _imports(key), settings.limits, hidden, settings.allow_unconfined
+        )
+        older = None if key.notebooks else colab.installed()
+        self.pool, second = pool(), pool(older) if older else None
+        self.pools = [self.pool, *filter(None, [second])]
+        self.executor = Executor(self.pool, key, handout, settings.limits, second)
 
     def __enter__(self) -> Self:
         return self
 
     def __exit__(self, *error: object) -> None:
-        self.pool.close()
+        for pool in self.pools:
+            pool.close()
 
     def prove_confinement(self) -> None:
-        self.pool.self_test(self.course.key(self.key.assignment).parent)
+        for pool in self.pools:
+            pool.self_test(self.course.key(self.key.assignment).parent)
 
     def prove_key(self) -> None:
         """If the solutions fail on this machine, the fault is ours and no student should pay."""

@@ -8,6 +8,7 @@ import zlib
 from dataclasses import dataclass, field
 from typing import Any
 
+from ..building.onefile import without_opening
 from ..model.handin import Files
 from ..model.limits import Limits
 from ..model.remarks import Held, Problem, Repair, Repaired, Unusable
@@ -39,6 +40,7 @@ class Notebook:
     cells: list[HandedCell] = field(default_factory=list)
     assignment: str = ""  # as the notebook itself says
     python: tuple[int, ...] = ()  # the version that last ran it, if it says
+    from_colab: bool = False
     repairs: list[Repair] = field(default_factory=list)
     problem: Problem | None = None  # why it cannot be read
 
@@ -146,6 +148,9 @@ class _Reader:
         match stored:
             case {"metadata": {"language_info": {"version": str(version)}}}:
                 notebook.python = tuple(map(int, re.findall(r"[0-9]{1,3}", version)[:2]))
+        match stored:
+            case {"metadata": {"colab": dict()}}:
+                notebook.from_colab = True
         return notebook
 
     def _cell(self, stored: Any) -> HandedCell:
@@ -154,7 +159,7 @@ class _Reader:
             source = "".join(source)
         if not isinstance(source, str):
             raise self._unusable(Unusable.BAD_CELL)
-        source = source.replace("\r\n", "\n").encode(errors="replace").decode()
+        source = without_opening(source.replace("\r\n", "\n")).encode(errors="replace").decode()
         cell = HandedCell(stored.get("cell_type") == "code", source, id=str(stored.get("id", "")))
         match stored:
             case {"metadata": {"nbgrader": {"grade_id": str(grade_id)}}}:

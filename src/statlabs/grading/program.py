@@ -34,6 +34,7 @@ class Line:
 class Program:
     lines: tuple[Line, ...]
     forgiving: bool = False
+    on_colab: bool = False  # on its versions of the libraries
 
 
 def as_handed_in(work: Work) -> Program:

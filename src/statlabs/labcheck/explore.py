@@ -5,6 +5,7 @@ from collections.abc import Callable
 from typing import Any
 
 from .messages import say
+from .place import in_colab
 
 # After a reload, JupyterLab brings a widget back but no longer updates a plain picture. With no
 # kernel it is the other way round. So both are shown, and these rules hide the one that is dead.
@@ -20,6 +21,7 @@ WHILE_DEAD = """<style>
 .jp-OutputArea-child:has(.labcheck-note) + .jp-OutputArea-child:not(:has(.labcheck-live))
 { display: none }
 </style>"""
+WIDGET = "application/vnd.jupyter.widget-view+json"
 
 
 def explore(draw: Callable[..., Any], **sliders: Any) -> None:
@@ -38,7 +40,8 @@ def explore(draw: Callable[..., Any], **sliders: Any) -> None:
 
     def redraw(change: object) -> None:
         live.value = png = picture()
-        still.update(Image(png))
+        if not in_colab():
+            still.update(Image(png))
 
     for name, slider in sliders.items():
         slider.description = slider.description or name
@@ -47,8 +50,12 @@ def explore(draw: Callable[..., Any], **sliders: Any) -> None:
         slider.continuous_update = False
         slider.observe(redraw, "value")
     live = ipywidgets.Image(value=(first := picture())).add_class("labcheck-live")
+    if in_colab():  # which has none of the page that those rules are for
+        display(ipywidgets.VBox([*sliders.values(), live]))
+        return
     controls = ipywidgets.VBox([*sliders.values(), live, ipywidgets.HTML(WHILE_LIVE)])
     note = say("explore.no-slider")
     display({"text/html": f'{WHILE_DEAD}<p class="labcheck-note">{note}</p>'}, raw=True)
-    display({**controls._repr_mimebundle_(), "text/plain": note}, raw=True)
+    view = {"model_id": controls.model_id, "version_major": 2, "version_minor": 0}
+    display({WIDGET: view, "text/plain": note}, raw=True)
     still = display(Image(first), display_id=True)

@@ -38,6 +38,8 @@ def _decode_column(stored: Any) -> Any:
 
     if "categories" in stored:
         return pd.Categorical(stored["values"], stored["categories"], stored["ordered"])
+    if stored["dtype"] == "str" and pd.Series([""]).dtype == object:  # text, before pandas 3
+        return np.array(stored["values"], dtype=object)
     if re.fullmatch(r"u?int\d+|float\d+|bool|object", stored["dtype"]):
         return np.array(stored["values"], dtype=stored["dtype"])
     return pd.array(stored["values"], dtype=stored["dtype"])

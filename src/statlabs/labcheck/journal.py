@@ -27,7 +27,10 @@ class Journal:
         shell.events.register("post_run_cell", self._ended)
 
     def _started(self, cell: Any) -> None:
-        self.runs.append(Run(cell.raw_cell, cell.cell_id or f"run {len(self.runs)}"))
+        # Colab sends a cell's id under a name of its own, which IPython does not pass on.
+        request = getattr(self.shell, "parent_header", {}).get("metadata", {})
+        cell_id = cell.cell_id or request.get("colab", {}).get("cell_id")
+        self.runs.append(Run(cell.raw_cell, cell_id or f"run {len(self.runs)}"))
 
     def _ended(self, result: Any) -> None:
         if error := result and (result.error_before_exec or result.error_in_exec):

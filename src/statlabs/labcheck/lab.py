@@ -114,7 +114,9 @@ class Lab:
         changed = []
         for name, value in self._handed_out.get(question.id, {}).items():
             try:
-                if encode(value) != question.inputs[name]:
+                stored = question.inputs[name]
+                # Another pandas may have other names for the same types.
+                if (now := encode(value)) != stored and now != encode(decode(stored)):
                     changed.append(name)
             except (TypeError, ValueError):
                 changed.append(name)
@@ -195,7 +197,7 @@ class Lab:
         said = {question.title: message} if message else {}
         if question.id == list(self._questions)[-1]:
             # It passes a written answer that has changed in any way, so also one that was emptied.
-            for name, text in saved_answers(self._folder, self._draw.assignment).items():
+            for name, text in saved_answers(self._draw.assignment, {}).items():
                 if name in self._draw.titles and is_unwritten(text) and "YOUR ANSWER" not in text:
                     said[self._draw.titles[name]] = say("verdict.unwritten")
         for title, text in said.items():
@@ -234,10 +236,8 @@ class Lab:
 
     def summary(self) -> None:
         """List each question with the result of its latest check."""
-        names, saved = (
-            sys._getframe(1).f_globals,
-            saved_answers(self._folder, self._draw.assignment),
-        )
+        names = sys._getframe(1).f_globals
+        saved = saved_answers(self._draw.assignment, names)
         lines, states = [], Counter[str]()
         for name, title in self._draw.titles.items():
             if name in self._questions:

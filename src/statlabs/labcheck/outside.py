@@ -3,7 +3,7 @@
 import ast
 import re
 import sys
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from pathlib import Path
 
 from .journal import Journal
@@ -36,6 +36,10 @@ def outside_library(journal: Journal, variable: str, libraries: list[str], drawn
             changed += [name.id for name in names if name.id == variable]
         origin |= dict.fromkeys(changed, source)
     return origin.get(variable, "")
+
+
+def imported_in(statements: Iterable[ast.stmt]) -> set[str]:
+    return {module for part in statements for _, module in _imports(list(ast.walk(part)))}
 
 
 def _imports(nodes: list[ast.AST]) -> Iterator[tuple[str, str]]:

@@ -8,6 +8,7 @@ import tempfile
 from pathlib import Path
 
 from . import FOLDER
+from .place import NOTEBOOK_FOLDER
 
 MOST_SECONDS = 180
 EXECUTION = "rehearse"
@@ -26,7 +27,7 @@ def rehearse(cells: list[str]) -> dict[str, str] | None:
             subprocess.run(
                 [sys.executable, "-c", START, str(FOLDER.parent), str(job)],
                 env=os.environ | environment,
-                cwd=FOLDER.parent,
+                cwd=NOTEBOOK_FOLDER,
                 stdin=subprocess.DEVNULL,
                 stdout=subprocess.DEVNULL,
                 stderr=subprocess.DEVNULL,

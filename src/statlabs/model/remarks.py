@@ -51,6 +51,7 @@ class Repaired(StrEnum):
     STOPPED = "repair.stopped"
     STOPPED_IN = "repair.stopped-in"
     FORGIVEN = "repair.forgiven"
+    ON_COLAB = "repair.on-colab"
     SPARE_DRAW = "repair.spare-draw"
 
 
@@ -105,6 +106,7 @@ class Doubt(StrEnum):
     PRACTICE_ONLY = "review.practice-only"
     LIBRARY = "review.library"
     PYTHON = "review.python"
+    VERSIONS = "review.versions"
     TICK = "review.tick"
 
 

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator
 from ..grading.record import Summary
 from ..model.decisions import History
 from ..model.people import Student
-from ..model.remarks import Remark
+from ..model.remarks import Doubt, Remark
 from ..model.standing import Standing, review_cases
 from ..model.text import counted, plain
 from ..model.times import show_time
@@ -33,6 +33,8 @@ def review_lines(found: list[Standing]) -> Iterator[str]:
     for (question, review), students in review_cases(found).items():
         yield f"  REVIEW {review.case(question)}: {review}"
         yield f"    {counted(len(students), 'student')}: {', '.join(students)}"
+        if review.code is Doubt.VERSIONS:
+            yield "    To try it there: statlabs add-colab, then statlabs grade LAB --force"
 
 
 def review_step(lab: str) -> str:

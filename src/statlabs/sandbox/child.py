@@ -106,6 +106,8 @@ class Session:
             if self.job.forgiving and shell.error and forgiver.forgives(shell.error, ()):
                 report.outputs = [o for o in report.outputs if o.kind is not Output.Kind.ERROR]
             report.lacked = is_a_lack(shell.error)
+            warned = (o.content for o in report.outputs if o.kind is Output.Kind.STDERR)
+            report.chained = any("ChainedAssignmentError" in text for text in warned)
         elif step.last_look not in lab._answered:
             lab._look(step.last_look, shell.user_ns)
         report.found, report.needed = list(lab._found.values()), forgiver.needed[:10]

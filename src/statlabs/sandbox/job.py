@@ -59,6 +59,7 @@ class Report:
     outputs: list[Output] = field(default_factory=list)
     found: list[Found] = field(default_factory=list)  # by the last check of each question
     lacked: bool = False  # something failed for want of a library, magic, file or network
+    chained: bool = False  # pandas ignored an assignment that its older versions carry out
     passed_over: list[Output] = field(default_factory=list)  # errors that were forgiven
     needed: list[str] = field(default_factory=list)  # absent libraries that it went on to use
 

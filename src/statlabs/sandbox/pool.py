@@ -20,13 +20,21 @@ Students' code cannot be confined here: {reason}. Nothing was graded. Either
 
 class Pool:
     def __init__(
-        self, size: int, imports: str, limits: Limits, hidden: list[Path], allow_unconfined: bool
+        self,
+        size: int,
+        imports: str,
+        limits: Limits,
+        hidden: list[Path],
+        allow_unconfined: bool,
+        libraries: Path | None = None,
     ) -> None:
         reason = confine.why_unavailable()
         if reason and not allow_unconfined:
             raise Refusal(WAYS_ON.format(reason=reason))
         self.confined = not reason
-        self.runners = [Runner(imports, limits, hidden, self.confined) for _ in range(size)]
+        self.runners = [
+            Runner(imports, limits, hidden, self.confined, libraries) for _ in range(size)
+        ]
         self.idle: queue.Queue[Runner] = queue.Queue()
         for runner in self.runners:
             self.idle.put(runner)

@@ -30,8 +30,15 @@ INHERITED = "HOME USERPROFILE SYSTEMROOT TEMP LD_LIBRARY_PATH OPENBLAS_CORETYPE 
 
 
 class Runner:
-    def __init__(self, imports: str, limits: Limits, hidden: list[Path], confined: bool) -> None:
-        self.limits = limits
+    def __init__(
+        self,
+        imports: str,
+        limits: Limits,
+        hidden: list[Path],
+        confined: bool,
+        libraries: Path | None = None,  # imported in place of ours
+    ) -> None:
+        self.limits, self.libraries = limits, libraries
         self.home = tempfile.TemporaryDirectory(prefix="statlabs-", ignore_cleanup_errors=True)
         self.options = Options(
             imports, list(map(str, hidden)), confined, self.home.name, limits.processes
@@ -51,6 +58,8 @@ class Runner:
             "PYTHONHASHSEED": "0",
             "PYTHONUTF8": "1",
         }
+        if self.libraries:
+            environment["PYTHONPATH"] = str(self.libraries)
         process = subprocess.Popen(
             [sys.executable, "-P", "-m", "statlabs.sandbox.worker"],
             stdin=subprocess.PIPE,
