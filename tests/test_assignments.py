@@ -1,6 +1,8 @@
 """assignments.toml: exams, revision sheets and versions, and what `status` says of them."""
 
+import base64
 import gzip
+import io
 import json
 import re
 import shutil
@@ -67,7 +69,9 @@ def in_a_kernel(course, name, notebook):
 @in_one_process
 def test_an_exam_holds_no_answer_hint_or_diagnosis_in_any_file(examined):
     key, archive = load_key(examined, "midterm"), zipfile.ZipFile(examined.out / "midterm.zip")
-    shipped = [archive.read(name) for name in archive.namelist()]
+    alone = (examined.out / "midterm.ipynb").read_bytes()
+    carried = zipfile.ZipFile(io.BytesIO(base64.b64decode(re.search(rb"UEsD[\w+/=]+", alone)[0])))
+    shipped = [alone, *(z.read(name) for z in (archive, carried) for name in z.namelist())]
     everything = b"".join(
         gzip.decompress(c) if c[:2] == b"\x1f\x8b" else c for c in shipped
     ).decode(errors="replace")

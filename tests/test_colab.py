@@ -10,6 +10,7 @@ from support import LAB, ROOT, cell, in_process, run, scores, standing_of, text
 
 from statlabs.apps.grading import grade
 from statlabs.apps.simulate import Simulator
+from statlabs.model.cells import Role
 from statlabs.model.remarks import Doubt, Repaired
 from statlabs.sandbox import colab
 from statlabs.store.course import Course
@@ -29,6 +30,8 @@ for box in [w for w in ipywidgets.Widget.widgets.values() if isinstance(w, ipywi
         else:
             s.value = s.base**s.max if hasattr(s, "base") else s.min if s.value != s.min else s.max
         assert picture.value != before, s"""
+SAID_TO_BE_CHANGED = """\
+[q.id for q in lab._questions.values() if (lab.given(q.id),) and lab._changed_inputs(q)]"""
 QUOTES_HOLD = """\
 import sys, pandas
 from pathlib import Path
@@ -59,12 +62,19 @@ def added(tmp_path_factory):
     return setting
 
 
+def set_up(kernel, course, simulator):
+    key = simulator.key
+    first = json.loads((course.out / f"{key.assignment}.ipynb").read_bytes())["cells"][0]
+    for source in [text(first), *(c.source for c in key.cells if c.role is Role.SETUP)]:
+        assert kernel.run(source).complaints == []
+
+
 def marks_of(lab):
     return pytest.param(lab, marks=pytest.mark.thorough if lab == LAB else pytest.mark.slow)
 
 
 @HAS_WHEELS
-@pytest.mark.parametrize("lab", map(marks_of, LABS))
+@pytest.mark.parametrize("lab", list(map(marks_of, LABS)))
 def test_a_solved_lab_runs_cleanly(lab, release_of, kernel):
     simulator = Simulator(course := release_of(lab), lab)
     notebook = as_one_file(course, lab, simulator.paper())
@@ -78,6 +88,7 @@ def test_a_solved_lab_runs_cleanly(lab, release_of, kernel):
     assert sum(found.widgets for found in shown.values()) == code.count("lab.explore(")
     assert kernel.run(MOVE_EVERY_SLIDER).complaints == []
     assert kernel.run(text(notebook["cells"][0])).said == ""
+    assert kernel.run(SAID_TO_BE_CHANGED).said == "[]\n"
     versions = f"import importlib.metadata as m\n[m.version(n) for n in {list(colab.VERSIONS)}]"
     assert kernel.run(versions).said.split() == str(list(colab.VERSIONS.values())).split()
 
@@ -87,7 +98,7 @@ def test_a_solved_lab_runs_cleanly(lab, release_of, kernel):
 @pytest.mark.parametrize("lab", LABS)
 def test_checks_tell_the_authors_mistakes_from_other_right_answers(lab, release_of, kernel):
     simulator = Simulator(course := release_of(lab), lab)
-    kernel.run_all(as_one_file(course, lab, simulator.paper("blank")))
+    set_up(kernel, course, simulator)
     untrue = {}
     for name, question in simulator.key.questions.items():
         for way in simulator.attempts[name].values():
@@ -95,7 +106,7 @@ def test_checks_tell_the_authors_mistakes_from_other_right_answers(lab, release_
                 continue
             kernel.run(way.source, f"{name}-answer")
             said = kernel.run(f'lab.check("{name}")', name).said
-            if said.startswith("✓") != (way.marks == question.points) or "changed `" in said:
+            if said.startswith("✓") != (way.marks == question.points):
                 untrue[name, way.name] = said
     assert untrue == {}
 
@@ -116,8 +127,7 @@ def test_the_numbers_and_claims_in_the_prose_hold(lab, added):
 def test_checks_follow_a_cell_that_is_edited(released, simulator, kernel, tmp_path):
     notebook = as_one_file(released, LAB, simulator.paper("blank"))
     (tmp_path / f"content/{LAB}.ipynb").write_text(json.dumps(notebook))  # a stale upload
-    for stored in [c for c in notebook["cells"] if c["cell_type"] == "code"][:3]:
-        kernel.run(text(stored), stored["id"])
+    set_up(kernel, released, simulator)
 
     def check(code):
         kernel.run(f'Z, y, gamma = lab.given("penalty-scale")\n{code}', "answer")
