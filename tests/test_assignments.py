@@ -34,9 +34,11 @@ from statlabs.apps.grading import grade
 from statlabs.apps.simulate import Simulator
 from statlabs.building.compose import compose
 from statlabs.building.layout import student_cells
+from statlabs.building.notebook import as_sent
 from statlabs.building.options import kept_letters, letters_in, reordered_prompt, shuffled_letters
 from statlabs.building.release import release_all
 from statlabs.model.errors import Refusal
+from statlabs.model.ways import Way
 from statlabs.store.course import Course
 from statlabs.store.keys import load_key
 
@@ -241,7 +243,9 @@ def test_status_follows_a_handout_into_the_exchange_and_past_a_broken_master(sma
     shutil.copy(handout, handout.with_name("my try.ipynb"))
     (small.root / "exchange").mkdir()
     run(small, "nbgrader", "release_assignment", "cars")
-    assert contents(small.outbound / "cars") == pristine
+    assert contents(small.outbound / "cars") == as_sent(pristine, Way.EXCHANGE)
+    sent = (small.outbound / "cars/cars.ipynb").read_text("utf-8")
+    assert "Assignment List" in sent and "course site" not in sent
     assert "cars: out in the exchange" in in_process(small, "status", "cars")
 
     change(small, "holds rows", "has rows")

@@ -27,6 +27,8 @@ for box in [w for w in ipywidgets.Widget.widgets.values() if isinstance(w, ipywi
         before = picture.value
         if hasattr(s, "options"):
             s.index = s.index - 1 if s.index else 1
+        elif isinstance(s.value, bool):
+            s.value = not s.value
         else:
             s.value = s.base**s.max if hasattr(s, "base") else s.min if s.value != s.min else s.max
         assert picture.value != before, s"""

@@ -100,3 +100,15 @@ def test_a_slider_moves_its_figure_or_says_that_it_cannot(page, handout):
     expect(exploration.locator("img:visible")).to_have_count(1)
     photograph(page, "no-kernel")
     assert "model not found" not in exploration.inner_text()
+
+
+def test_the_one_file_opens_folded_and_runs_alone(page, server, course):
+    page.goto(f"{server}/lab/tree/out/{LAB}.ipynb?token=test")
+    wait_for_the_kernel(page)
+    first = page.locator(".jp-Notebook:visible .jp-Cell").first
+    expect(first.locator(".jp-InputPlaceholder")).to_contain_text("Run this cell first")
+    photograph(page, "one-file")
+    menu(page, "Run", "Run All Cells")
+    expect(cell_with(page, "lab.summary()")).to_contain_text("1 not written")
+    expect(cell_with(page, "def show_shares").locator("img.labcheck-live")).to_be_visible()
+    cell_with(page, "lab.summary()").scroll_into_view_if_needed()

@@ -24,7 +24,8 @@ EXAM_CHECKS = "The `lab.check` cell below a question says only if your answer ha
 AFTER_A_RESTART = """\
 **Coming back later?** A restarted kernel has forgotten everything, and says `NameError`. Click \
 the cell where you left off, and choose **Run ▸ Run All Above Selected Cell**.
-In Colab, that is **Runtime ▸ Run before**. <!-- Only: file -->"""
+In Colab, that is **Runtime ▸ Run before**. <!-- Only: file -->
+In the one-file lab, always start with the cell above the title. <!-- Only: file -->"""
 HANDING_IN = """\
 ## Before you hand in
 
