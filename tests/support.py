@@ -23,6 +23,7 @@ ROOT = Path(__file__).resolve().parent.parent
 LAB = "05-ridge"
 PROJECTS = [name for name in Course(ROOT).masters() if "-project-" in name]
 SCRIPTS = sysconfig.get_path("scripts")
+os.environ["STATLABS_COLAB"] = os.devnull  # whatever was added to this grader
 ENVIRONMENT = {**os.environ, "PATH": SCRIPTS + os.pathsep + os.environ["PATH"]}
 
 

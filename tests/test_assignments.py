@@ -1,6 +1,8 @@
 """assignments.toml: exams, revision sheets and versions, and what `status` says of them."""
 
+import base64
 import gzip
+import io
 import json
 import re
 import shutil
@@ -32,9 +34,11 @@ from statlabs.apps.grading import grade
 from statlabs.apps.simulate import Simulator
 from statlabs.building.compose import compose
 from statlabs.building.layout import student_cells
+from statlabs.building.notebook import as_sent
 from statlabs.building.options import kept_letters, letters_in, reordered_prompt, shuffled_letters
 from statlabs.building.release import release_all
 from statlabs.model.errors import Refusal
+from statlabs.model.ways import Way
 from statlabs.store.course import Course
 from statlabs.store.keys import load_key
 
@@ -67,7 +71,9 @@ def in_a_kernel(course, name, notebook):
 @in_one_process
 def test_an_exam_holds_no_answer_hint_or_diagnosis_in_any_file(examined):
     key, archive = load_key(examined, "midterm"), zipfile.ZipFile(examined.out / "midterm.zip")
-    shipped = [archive.read(name) for name in archive.namelist()]
+    alone = (examined.out / "midterm.ipynb").read_bytes()
+    carried = zipfile.ZipFile(io.BytesIO(base64.b64decode(re.search(rb"UEsD[\w+/=]+", alone)[0])))
+    shipped = [alone, *(z.read(name) for z in (archive, carried) for name in z.namelist())]
     everything = b"".join(
         gzip.decompress(c) if c[:2] == b"\x1f\x8b" else c for c in shipped
     ).decode(errors="replace")
@@ -237,7 +243,9 @@ def test_status_follows_a_handout_into_the_exchange_and_past_a_broken_master(sma
     shutil.copy(handout, handout.with_name("my try.ipynb"))
     (small.root / "exchange").mkdir()
     run(small, "nbgrader", "release_assignment", "cars")
-    assert contents(small.outbound / "cars") == pristine
+    assert contents(small.outbound / "cars") == as_sent(pristine, Way.EXCHANGE)
+    sent = (small.outbound / "cars/cars.ipynb").read_text("utf-8")
+    assert "Assignment List" in sent and "course site" not in sent
     assert "cars: out in the exchange" in in_process(small, "status", "cars")
 
     change(small, "holds rows", "has rows")
