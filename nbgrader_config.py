@@ -8,6 +8,9 @@ course = Path(__file__).resolve().parent
 c.CourseDirectory.root = str(course)
 c.CourseDirectory.course_id = "statlabs"
 
+# "zh-TW" also releases each lab in Traditional Chinese, and puts that one in the exchange.
+c.Statlabs.language = "en"
+
 # Lateness. The penalty is a share of the lab's points for each day begun.
 c.Statlabs.timezone = "UTC"  # such as "Asia/Taipei"
 c.Statlabs.grace_minutes = 0

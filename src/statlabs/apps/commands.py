@@ -63,7 +63,12 @@ def upgrade(names: list[str]) -> None:
 
 
 def release(
-    name: str | None, version: str | None, due: str | None, redraw: list[str], yes: bool
+    name: str | None,
+    version: str | None,
+    due: str | None,
+    redraw: list[str],
+    yes: bool,
+    language: str | None,
 ) -> None:
     from ..building.release import Consent, assignment_name, release_all
     from ..model.times import parse_time
@@ -85,7 +90,8 @@ def release(
     else:
         assignments = [a for lab in labs for a in course.versions(lab) if course.key(a).exists()]
         assignments = sorted({*labs, *assignments})
-    print_lines(release_all(course, assignments, redraw, Consent.ANYTHING if yes else Consent.NONE))
+    consent = Consent.ANYTHING if yes else Consent.NONE
+    print_lines(release_all(course, assignments, redraw, consent, language))
     if due:
         from ..term.decisions import set_due
 
@@ -143,11 +149,13 @@ def translate(name: str | None, language: str | None) -> None:
 
 
 def solution(name: str) -> None:
-    from ..building.solution import write_solution
+    from ..building.solution import write_solutions
 
     course = Course.here()
     for assignment in course.assignments(name):
-        print(f"Wrote {write_solution(course, assignment)} and out/{assignment}-solution.zip")
+        for folder in write_solutions(course, assignment):
+            zipped = folder.name.replace(assignment, f"{assignment}-solution")
+            print(f"Wrote {folder} and out/{zipped}.zip")
 
 
 def explain(name: str, question: str | None) -> None:

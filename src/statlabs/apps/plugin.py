@@ -57,10 +57,11 @@ class Release(Takeover):
 
 class Solution(Takeover):
     def run(self, course: Course, assignments: list[str]) -> None:
-        from ..building.solution import write_solution
+        from ..building.solution import write_solutions
 
         for assignment in assignments:
-            self.converter.log.info("Wrote %s", write_solution(course, assignment))
+            for folder in write_solutions(course, assignment):
+                self.converter.log.info("Wrote %s", folder)
 
 
 class Grade(Takeover):

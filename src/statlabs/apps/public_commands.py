@@ -24,10 +24,10 @@ def site(names: list[str], to: Path | None, title: str, language: str | None) ->
         print(line, flush=True)
 
 
-def study(names: list[str], to: Path) -> None:
+def study(names: list[str], to: Path, language: str | None) -> None:
     from ..building.study import write_study_labs
 
     print("Building each lab, with its worked solutions folded away.", flush=True)
-    for line in write_study_labs(names, to):
+    for line in write_study_labs(names, to, language):
         print(line, flush=True)
     print(f'To open them: jupyter lab "{to}"')

@@ -17,18 +17,18 @@ from .notebook import notebook, notebook_cell
 PUBLIC_FILES = {draw: f"labcheck/{draw}.json.gz" for draw in Draw if not draw.is_secret}
 
 
-def blank_notebook(key: Key) -> bytes:
+def blank_notebook(key: Key, language: str = "") -> bytes:
     from nbformat import from_dict, writes
     from nbgrader.utils import compute_checksum
 
-    handout = from_dict(notebook(list(map(notebook_cell, key.cells)), key.assignment))
+    handout = from_dict(notebook(list(map(notebook_cell, key.cells_in(language))), key.assignment))
     for cell in handout.cells:
         if "nbgrader" in cell.metadata:
             cell.metadata.nbgrader.checksum = compute_checksum(cell)
     return f"{writes(handout)}\n".encode()
 
 
-def _public(question: Question, assignment: Assignment) -> Question:
+def public_form(question: Question, assignment: Assignment) -> Question:
     is_secret = assignment.exam or (question.is_choice and not assignment.self_study)
     return question.without_answers() if is_secret else question
 
@@ -51,7 +51,9 @@ def handout_files(composition: Composition, key: Key, data: Path) -> dict[str, b
     provided = [cell.source for cell in key.cells if cell.role in (Role.SETUP, Role.EXAMPLE)]
     names = {name for source in provided for name in names_in(source).binds}
     for draw, name in PUBLIC_FILES.items():
-        questions = [_public(question, composition.assignment) for question in key.instances[draw]]
+        questions = [
+            public_form(question, composition.assignment) for question in key.instances[draw]
+        ]
         public = PublicDraw(
             key.assignment, key.master, questions, modules, sorted(names), key.titles
         )

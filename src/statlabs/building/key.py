@@ -65,10 +65,10 @@ def new_key(composition: Composition, cells: list[Cell], builds: dict[str, Build
 
 def remember(old: Key, key: Key) -> None:
     """Keep what grading needs for students who still have an earlier release."""
-    sources = {cell.id: cell.source for cell in key.cells}
+    sources = {cell.id: key.languages_of(cell) for cell in key.cells}
     earlier = old.earlier_sources | {cell.id: old.releases_of(cell) for cell in old.cells}
     for name, texts in earlier.items():
-        if others := [text for text in dict.fromkeys(texts) if text != sources.get(name)]:
+        if others := [text for text in dict.fromkeys(texts) if text not in sources.get(name, [])]:
             key.earlier_sources[name] = others
     for name, question in key.questions.items():
         was = [old.questions[name].variable] if name in old.questions else []

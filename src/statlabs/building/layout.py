@@ -19,33 +19,6 @@ WORDS_A_MINUTE, EXAMPLE_LINES_A_MINUTE = 200, 10
 STATED_TIME = re.compile(r"\*\*Time:\*\* about \d+ minutes\.")
 OPTIONAL = re.compile(r"^## (?:Key terms|Going further|Before you hand in)", re.M)
 TIME_GOES_HERE = "<!-- Time -->"
-HOW_IT_WORKS = """\
-Run the cells in order. Each question gives you its own random draw with `lab.given`, and grading \
-uses another, so **compute every answer from the given values; never type in or round a result.**"""
-CHECKS = "The `lab.check` cell below a question tells you how you did."
-EXAM_CHECKS = "The `lab.check` cell below a question says only if your answer has the right form."
-AFTER_A_RESTART = """\
-**Coming back later?** A restarted kernel has forgotten everything, and says `NameError`. Click \
-the cell where you left off, and choose **Run ▸ Run All Above Selected Cell**.
-In Colab, that is **Runtime ▸ Run before**. <!-- Only: file -->
-In the one-file lab, always start with the cell above the title. <!-- Only: file -->"""
-HANDING_IN = """\
-## Before you hand in
-
-1. Choose **Kernel ▸ Restart Kernel and Run All Cells**, and read what the last cell says.
-   In Colab, that is **Runtime ▸ Restart session and run all**. <!-- Only: file -->
-   In VS Code, press **Restart** and then **Run All**. <!-- Only: file -->
-2. {last_cell}
-3. Save.
-   In Colab, then choose **File ▸ Download ▸ Download .ipynb**. <!-- Only: file -->
-   Upload this notebook, and nothing else, to your course site. <!-- Only: zip file -->
-   If you fetched it in **Nbgrader ▸ Assignment List**, press **Submit** there. \
-<!-- Only: exchange -->"""
-REHEARSES = """\
-That cell sums up your checks, and then rehearses: it runs your code again on a second draw of
-   the data, as grading will on a third, so it catches typed-in values. It cannot tell whether a
-   multiple-choice or written answer is right: those are marked later."""
-LISTS = "That cell lists the questions that have an answer. It cannot tell whether one is right."
 
 
 def student_cells(composition: Composition, minutes: int = 0) -> list[Cell]:
@@ -54,7 +27,10 @@ def student_cells(composition: Composition, minutes: int = 0) -> list[Cell]:
     cells = _within_the_lab(composition, lab) if lab else _on_their_own(composition)
     cells = _with_totals(cells, composition, minutes or total_minutes(composition, cells))
     last_cell = "lab.summary()" if assignment.exam else "lab.summary()\nlab.rehearse()"
-    steps = HANDING_IN.format(last_cell=LISTS if assignment.exam else REHEARSES)
+    what_it_does = say("handout.lists" if assignment.exam else "handout.rehearses")
+    steps = say(
+        "handout.on-your-own" if assignment.self_study else "handout.handing-in", what_it_does
+    )
     return [*cells, Cell("handing-in", steps, Role.TEXT), Cell("summary", last_cell, Role.EXAMPLE)]
 
 
@@ -85,7 +61,7 @@ def _with_totals(cells: list[Cell], composition: Composition, minutes: int) -> l
     text = above + totals + below if stated else f"{above}\n\n{totals}".strip()
     if title := composition.assignment.title:
         text = f"# {title}\n" + (text.partition("\n")[2] if text.startswith("# ") else f"\n{text}")
-    return [replace(first, source=f"{text}\n\n{AFTER_A_RESTART}"), *others]
+    return [replace(first, source=f"{text}\n\n{say('handout.after-a-restart')}"), *others]
 
 
 def _question_cell(composition: Composition, pick: Pick, cell: MasterCell) -> list[Cell]:
@@ -165,10 +141,10 @@ def _refuse_talk_of_what_is_gone(
 
 def _on_their_own(composition: Composition) -> list[Cell]:
     assignment = composition.assignment
-    checks = EXAM_CHECKS if assignment.exam else CHECKS
+    checks = say("handout.exam-checks" if assignment.exam else "handout.checks")
     opening = f'from labcheck import Lab\n\nlab = Lab("{composition.name}")'
     cells = [
-        Cell("title", f"# {assignment.name}\n\n{HOW_IT_WORKS} {checks}", Role.TEXT),
+        Cell("title", f"# {assignment.name}\n\n{say('handout.how-it-works')} {checks}", Role.TEXT),
         Cell("open-the-lab", opening, Role.SETUP),
     ]
     in_force, latest = set[str](), ""

@@ -2,7 +2,8 @@
 
 import json
 from collections.abc import Collection, Iterator
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
+from textwrap import shorten
 
 from ..labcheck.question import Question
 from ..labcheck.stored import read_public_draw
@@ -21,6 +22,7 @@ from .layout import student_cells
 from .options import kept_letters, options_in
 from .ordinary import convert, ordinary_key
 from .spans import questions_named
+from .translated import translate_key
 from .trial import try_handout
 
 
@@ -33,7 +35,10 @@ class Release:
     notes: list[str] = field(default_factory=list)
 
 
-def prepare(course: Course, assignment: str, redraw: Collection[str] = ()) -> Release:
+def prepare(
+    course: Course, assignment: str, redraw: Collection[str] = (), language: str = ""
+) -> Release:
+    """It has `language` as well as English, and any other that it was released in before."""
     old = load_key(course, assignment) if course.key(assignment).exists() else None
     if course.is_ordinary(assignment) and course.assignment(assignment).is_whole_lab:
         converted = convert(course, assignment, "release")
@@ -41,6 +46,31 @@ def prepare(course: Course, assignment: str, redraw: Collection[str] = ()) -> Re
         changes = describe_changes(old, key) if old else []
         return Release(key, converted.files, not old or old.digest != key.digest, changes)
     composition = compose(course, assignment, old)
+    languages = sorted({language, *(old.translations if old else ())} - {""})
+    release = _in_english(course, composition, old, redraw)
+    _translate(course, composition, release, languages)
+    return release
+
+
+def _translate(
+    course: Course, composition: Composition, release: Release, languages: list[str]
+) -> None:
+    key, translations = release.key, {}
+    for language in languages:
+        translations[language], gaps = translate_key(course, composition, key, language)
+        release.notes += [
+            f"In English for {language}, as {why}: {shorten(text, 60)}"
+            for text, why in gaps.items()
+        ]
+    if translations != key.translations:
+        release.key, release.rebuilt = replace(key, translations=translations), True
+        remember(key, release.key)
+
+
+def _in_english(
+    course: Course, composition: Composition, old: Key | None, redraw: Collection[str]
+) -> Release:
+    assignment = composition.name
     if old and old.lab != composition.assignment.name:
         raise Refusal(f"{assignment} is already released as a version of {old.lab}. Rename one.")
     ids = [pick.id for pick in composition.picks]

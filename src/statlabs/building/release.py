@@ -6,11 +6,13 @@ from collections.abc import Collection
 from concurrent.futures import ThreadPoolExecutor
 from enum import IntEnum
 from itertools import count
+from pathlib import Path
 from typing import Any
 
 from ..model.cells import Cell, Role
 from ..model.errors import Refusal
 from ..model.key import Key
+from ..model.text import in_language
 from ..model.ways import Way
 from ..sandbox import cores
 from ..store.course import POINTER, Course
@@ -18,12 +20,14 @@ from ..store.definition import define
 from ..store.files import files_in, write_folder, write_whole, write_zip
 from ..store.gradebook import Gradebook
 from ..store.keys import load_key, save_key
+from ..translating.catalogue import chosen_language
 from .compose import compose
 from .handout import blank_notebook
 from .notebook import as_sent, notebook, notebook_cell
 from .onefile import one_file
 from .ordinary import convert, source_digest
 from .prepare import Release, prepare
+from .translated import translated_files
 
 
 class Consent(IntEnum):
@@ -55,7 +59,7 @@ def is_stale(course: Course, key: Key) -> bool:
     return compose(course, key.assignment, key).digest != key.master
 
 
-def handout_as_built(course: Course, name: str) -> dict[str, bytes]:
+def handout_as_built(course: Course, name: str, language: str) -> dict[str, bytes]:
     """People try a lab in release/, so what is there now may hold their answers."""
     if not course.key(name).exists():
         raise Refusal(
@@ -69,7 +73,11 @@ def handout_as_built(course: Course, name: str) -> dict[str, bytes]:
         for n, c in files.items()
         if re.match(r"(data|labcheck)/|README.md|requirements.txt", n)
     }
-    return shipped | {f"{name}.ipynb": blank_notebook(key)}
+    return translated_files(course, key, shipped | {f"{name}.ipynb": blank_notebook(key)}, language)
+
+
+def for_the_exchange(course: Course, name: str) -> dict[str, bytes]:
+    return as_sent(handout_as_built(course, name, chosen_language(course, None)), Way.EXCHANGE)
 
 
 def _tried(files: dict[str, bytes], key: Key) -> bool:
@@ -91,15 +99,20 @@ def _answers_in(notebook: bytes) -> dict[str, str]:
     return {about["grade_id"]: "".join(text) for about, text in marked if about.get("solution")}
 
 
-def keep_tried_copies(course: Course, name: str, built: dict[str, bytes]) -> list[str]:
+def keep_tried_copies(
+    course: Course, name: str, built: dict[str, bytes], languages: Collection[str] = ()
+) -> list[str]:
     """Before the handouts are written again, put aside any of them that was worked in."""
     handed_out = load_key(course, name).cells if course.key(name).exists() else []
     kept = []
-    for path in [*course.release(name).glob("*.ipynb"), *course.out.glob(f"{name}.ipynb")]:
+    stems = [in_language(name, language) for language in ("", *languages)]
+    one_files = filter(Path.exists, (course.out / f"{stem}.ipynb" for stem in stems))
+    for path in [*course.release(name).glob("*.ipynb"), *one_files]:
         content = path.read_bytes()
         blanks = _answers_in(built.get(path.name, b"")) | {c.id: c.source for c in handed_out}
         typed = any(text != blanks.get(cell, text) for cell, text in _answers_in(content).items())
-        if typed or path.name not in built or any(c.get("outputs") for c in _cells_of(content)):
+        is_ours = path.name in built or path.stem in stems
+        if typed or not is_ours or any(c.get("outputs") for c in _cells_of(content)):
             copies = (course.out / f"{path.stem}-tried-{number}.ipynb" for number in count(1))
             write_whole(copy := next(c for c in copies if not c.exists()), content)
             was = path.relative_to(course.root).as_posix()
@@ -110,16 +123,21 @@ def keep_tried_copies(course: Course, name: str, built: dict[str, bytes]) -> lis
 def _publish(course: Course, book: Gradebook, release: Release) -> None:
     """The key goes first: running this again completes a release that was interrupted."""
     key, name = release.key, release.key.assignment
-    release.notes += keep_tried_copies(course, name, release.files)
+    release.notes += keep_tried_copies(course, name, release.files, key.translations)
     if release.rebuilt:
         save_key(course, key)
     if release.files != files_in(course.release(name)):
         write_folder(course.release(name), release.files)
     define(book, name, key.cells)
-    zipped = as_sent(release.files, Way.ZIP)
-    write_zip(course.out / f"{name}.zip", ((f"{name}/{n}", c) for n, c in zipped.items()))
-    if not key.notebooks:
-        write_whole(course.out / f"{name}.ipynb", one_file(release.files))
+    for language in ("", *key.translations):
+        files, stem = (
+            translated_files(course, key, release.files, language),
+            in_language(name, language),
+        )
+        zipped = as_sent(files, Way.ZIP)
+        write_zip(course.out / f"{stem}.zip", ((f"{stem}/{n}", c) for n, c in zipped.items()))
+        if not key.notebooks:
+            write_whole(course.out / f"{stem}.ipynb", one_file(files))
     if name not in course.masters() and not key.notebooks:
         _write_pointer(course, key)
 
@@ -168,13 +186,15 @@ def release_all(
     assignments: list[str],
     redraw: Collection[str] = (),
     consent: Consent = Consent.NONE,
+    language: str | None = None,
 ) -> list[str]:
     """Release each assignment, or none if one fails. Returns the lines to show."""
+    chosen = chosen_language(course, language)
     with course.locked(), Gradebook(course) as book, ThreadPoolExecutor(cores()) as pool:
         if consent < Consent.ANYTHING:
             _refuse_to_replace_lost_keys(course, book, assignments)
         course.secret()
-        releases = list(pool.map(lambda name: prepare(course, name, redraw), assignments))
+        releases = list(pool.map(lambda name: prepare(course, name, redraw, chosen), assignments))
         _refuse_without_consent(course, releases, consent)
         lines = []
         for name, release in zip(assignments, releases, strict=True):
@@ -182,6 +202,8 @@ def release_all(
             state = "built" if release.rebuilt else "unchanged"
             alone = "" if release.key.notebooks else f", out/{name}.ipynb"
             lines.append(f"{name}: {state}; release/{name}/{alone} and out/{name}.zip")
+            for stem in (in_language(name, other) for other in release.key.translations):
+                lines.append(f"  and out/{stem}.ipynb and out/{stem}.zip")
             lines += [f"  {change.text}" for change in release.changes]
             lines += [f"  {note}" for note in release.notes]
             if release.changes and course.students_who_submitted(name):

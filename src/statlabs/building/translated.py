@@ -1,20 +1,24 @@
 """An assignment in another language. Only its words differ, so it has the same key and marks."""
 
+import json
 import re
 from collections.abc import Callable, Collection, Iterable, Iterator
 from dataclasses import replace
 
-from ..labcheck.messages import speaking
+from ..labcheck.messages import TRANSLATION, speaking
 from ..labcheck.question import Question
 from ..model.cells import Role
+from ..model.errors import Refusal
 from ..model.key import Draw, Key
 from ..model.rubric import read_rubric
 from ..store.course import Course
 from ..translating.catalogue import Translator
-from ..translating.messages import student_messages
+from ..translating.messages import student_messages, translated_messages
 from ..translating.paragraphs import by_paragraph, needs_translating
 from .blocks import MasterCell, Way
+from .checker import fixed_files
 from .compose import Composition
+from .handout import blank_notebook, public_form
 from .layout import STATED_TIME, TIME_GOES_HERE, model_answer, student_cells, total_minutes
 from .master import Master
 
@@ -107,3 +111,24 @@ def texts_to_translate(master: Master) -> list[str]:
             known = [variant for variant in block.variants if variant.kind is not Way.ALTERNATIVE]
             texts += [text for variant in known for text in (variant.name, variant.message)]
     return list(filter(needs_translating, dict.fromkeys(texts)))
+
+
+def translated_files(
+    course: Course, key: Key, files: dict[str, bytes], language: str
+) -> dict[str, bytes]:
+    """A handout's files in a language of its key. They say no more than the English ones do."""
+    if not language or key.notebooks:
+        return files
+    if language not in key.translations:
+        raise Refusal(f"Run: statlabs release {key.assignment} --language {language}")
+    assignment, known = course.assignment(key.lab), key.translations[language]
+    public = [public_form(question, assignment) for question in key.instances[Draw.PRACTICE]]
+    messages = translated_messages(course, language)
+    words = {text: known.get(text, text) for text in (*key.titles.values(), *texts_of(public))}
+    with speaking(messages):
+        readme = fixed_files(key)["README.md"]
+    return files | {
+        f"{key.assignment}.ipynb": blank_notebook(key, language),
+        "README.md": readme,
+        f"labcheck/{TRANSLATION}": json.dumps(messages | words, ensure_ascii=False).encode(),
+    }

@@ -42,8 +42,10 @@ def identify(cells: list[HandedCell], key: Key) -> list[str]:
         for name, sources in key.earlier_sources.items()
         for source in sources
         for text in _as_sent(source)
-    } | {text: cell.id for cell in key.cells for text in _as_sent(cell.source)}
-    by_heading = {_heading(cell.source): cell.id for cell in key.cells if cell.role is Role.PROMPT}
+    }
+    now = [(cell, source) for cell in key.cells for source in key.languages_of(cell)]
+    by_text |= {text: cell.id for cell, source in now for text in _as_sent(source)}
+    by_heading = {_heading(source): cell.id for cell, source in now if cell.role is Role.PROMPT}
     names = []
     for cell in cells:
         marked = [answer_cell.get(question) for question in MARKER.findall(cell.source)]
@@ -61,6 +63,17 @@ def identify(cells: list[HandedCell], key: Key) -> list[str]:
                     names[position] = answer_cell[question.id]
                     break
     return names
+
+
+def language_of(cells: list[HandedCell], key: Key) -> str:
+    """That of the handout with which the notebook shares the most cells. English is empty."""
+    theirs = {squeezed(cell.source) for cell in cells}
+
+    def shared(language: str) -> int:
+        words = key.translations.get(language, {})
+        return sum(squeezed(words.get(cell.source, cell.source)) in theirs for cell in key.cells)
+
+    return max(["", *key.translations], key=shared) if key.translations else ""
 
 
 def in_order(places: list[int | None]) -> set[int]:

@@ -59,7 +59,7 @@ def _sort_out(
 
 def _is_well_named(name: str, assignment: str, student: str) -> bool:
     """As it was handed out, as Canvas numbers a later upload, or with the student's id."""
-    as_handed_out = rf"{re.escape(assignment)}(-\d+)?"
+    as_handed_out = rf"{re.escape(assignment)}(\.[a-z]{{2}}(-[a-z]+)?)?(-\d+)?"
     with_id = rf"([^/]*[\s_-])?{re.escape(student)}([\s_-][^/]*)?"
     return bool(re.fullmatch(rf"({as_handed_out}|{with_id})\.ipynb", name, re.I))
 

@@ -20,6 +20,7 @@ from ..store.course import Course, template
 from ..store.files import files_in
 from ..store.handins import Submission, digest_of
 from ..store.keys import load_key
+from .align import language_of
 from .assess import Assessment, assess, run_as_handed_in
 from .execute import Executor
 from .find import find_work
@@ -169,6 +170,7 @@ class Grader:
                 files, key, self.executor.limits, submission.student, any_version=chosen
             )
             self._match_letters(work)
+            result.language = language_of(work.notebook.cells, key)
             paper = assess(work, self.executor)
             result.questions, outputs, repairs = (
                 question_results(paper),

@@ -85,10 +85,13 @@ class Key:
     def total(self) -> float:
         return sum(self.points.values())
 
+    def languages_of(self, cell: Cell) -> list[str]:
+        others = (words.get(cell.source) for words in self.translations.values())
+        return [cell.source, *filter(None, others)]
+
     def releases_of(self, cell: Cell) -> list[str]:
-        """What this cell says now, in each language, and what it said in earlier releases."""
-        now = [words[cell.source] for words in self.translations.values() if cell.source in words]
-        return [cell.source, *now, *self.earlier_sources.get(cell.id, [])]
+        """What this cell says now, and what it said in earlier releases."""
+        return [*self.languages_of(cell), *self.earlier_sources.get(cell.id, [])]
 
     def cells_in(self, language: str) -> list[Cell]:
         words = self.translations.get(language, {})

@@ -2,7 +2,6 @@
 
 import secrets
 import shutil
-from collections import ChainMap
 from collections.abc import Callable
 from contextlib import AbstractContextManager
 from dataclasses import dataclass, field, replace
@@ -22,7 +21,7 @@ from ..store.course import Course
 from ..store.files import write_folder
 from ..term.secrecy import still_open
 from ..term.standing import changing, standings
-from ..translating.messages import translated_messages
+from ..translating.messages import words_for
 from .messages import headline, message
 from .passages import passage_html
 from .render import render
@@ -128,10 +127,8 @@ def sections_of(course: Course, standing: Standing, withhold: bool) -> list[Sect
 
 def in_their_language(course: Course, standing: Standing) -> AbstractContextManager[None]:
     """That of the handout which the student worked in."""
-    key, language = standing.key, standing.result.language if standing.result else ""
-    if not (key and language in key.translations):
-        return speaking({})
-    return speaking(ChainMap(key.translations[language], translated_messages(course, language)))
+    key, result = standing.key, standing.result
+    return speaking(words_for(course, key, result.language) if key and result else {})
 
 
 def addressee(standing: Standing) -> str:

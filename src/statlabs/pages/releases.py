@@ -2,10 +2,8 @@
 
 from dataclasses import dataclass
 
-from ..building.notebook import as_sent
-from ..building.release import handout_as_built, is_stale
+from ..building.release import for_the_exchange, is_stale
 from ..model.errors import Refusal
-from ..model.ways import Way
 from ..store.course import Course
 from ..store.keys import load_key
 
@@ -25,7 +23,7 @@ def release_state(course: Course, name: str) -> ReleaseState:
             return ReleaseState("STALE (its source has changed)", f"statlabs release {lab}")
         if not (course.outbound and (out := course.outbound / name).is_dir()):
             return ReleaseState("built, not in the exchange")
-        built = as_sent(handout_as_built(course, name), Way.EXCHANGE)
+        built = for_the_exchange(course, name)
     except Refusal as reason:
         return ReleaseState(f"BROKEN ({reason})", f"mend that, then statlabs release {lab}")
     if all((out / file).is_file() and (out / file).read_bytes() == built[file] for file in built):

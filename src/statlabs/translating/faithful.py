@@ -8,7 +8,9 @@ from .paragraphs import CODE, FORMULA, MARKUP, words_of
 
 KEPT = re.compile(f"{CODE}|{FORMULA}|{MARKUP}", re.S)
 # The build and the browser act on these, so their order matters too.
-STRUCTURE = re.compile(r"<!--.*?-->|</?(?:details|summary)>|^[-*] \*\*[a-z]\.\*\* |^#+ |^\|", re.M)
+STRUCTURE = re.compile(
+    r"<!-- Only:.*?-->\n|<!--.*?-->|</?(?:details|summary)>|^[-*] \*\*[a-z]\.\*\* |^#+ |^\|", re.M
+)
 EMPHASIS = re.compile(r"(?<!\*)(\*\*?)(?![\s*])([^*]*[^\s*])\1(?!\*)")
 
 

@@ -64,12 +64,13 @@ def why_withheld(course: Course, name: str, is_asked_for: bool) -> Withheld | No
 
 def read_handout(course: Course, name: str, language: str) -> Handout:
     again = f"Run: statlabs release {name}" + (f" --language {language}" if language else "")
-    zipped = f"{in_language(name, language)}.zip"
+    stem = in_language(name, language)
+    zipped = f"{stem}.zip"
     try:
         with zipfile.ZipFile(course.out / zipped) as archive:
             entries = [entry for entry in archive.namelist() if not entry.endswith("/")]
-            files = {entry.removeprefix(f"{name}/"): archive.read(entry) for entry in entries}
-            practice = zipfile.Path(archive, f"{name}/{PUBLIC_FILES[Draw.PRACTICE]}")
+            files = {entry.removeprefix(f"{stem}/"): archive.read(entry) for entry in entries}
+            practice = zipfile.Path(archive, f"{stem}/{PUBLIC_FILES[Draw.PRACTICE]}")
             built_from = unpack(practice, HANDOUT_FORMAT)[1]["master"]  # type: ignore[arg-type]
         notebook = nbformat.reads(files.pop(f"{name}.ipynb").decode(), 4)
     except (*DAMAGED, OSError):
