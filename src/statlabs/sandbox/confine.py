@@ -7,8 +7,8 @@ import socket
 import sys
 from pathlib import Path
 
-LEAST_LANDLOCK = 3  # Linux 6.2; before it, any file could be truncated
-SCOPED_SIGNALS = 6  # Linux 6.12
+# The versions of Landlock's ABI that took these over from seccomp: Linux 6.2 and 6.12.
+GOVERNS_TRUNCATION, GOVERNS_SIGNALS = 3, 6
 SYSTEM = """/bin /lib /lib64 /usr/bin /usr/lib /usr/lib64 /usr/share/fonts /usr/share/zoneinfo
     /etc/ld.so.cache /etc/localtime /proc/cpuinfo /proc/meminfo /sys/devices/system/cpu
     /dev/urandom /dev/zero"""
@@ -24,6 +24,7 @@ ON_OTHER_PROCESSES = "prlimit64 sched_setaffinity sched_setscheduler sched_setpa
 # By number, as libseccomp may be older: fchmodat2, setxattrat, removexattrat, file_setattr.
 TOO_NEW_TO_NAME = (452, 463, 466, 469)
 SET_FILE_FLAGS = (0x40086602, 0x401C5820)  # the ioctls behind chattr
+FLAGS_ARGUMENT = {"open": 1, "openat": 2}
 PR_SET_PDEATHSIG, PR_SET_CHILD_SUBREAPER = 1, 36
 
 
@@ -32,13 +33,15 @@ def why_unavailable() -> str:
     if sys.platform != "linux":
         return "confinement needs Linux"
     try:
-        import py_landlock
-        import pyseccomp  # noqa: F401  (fails without libseccomp)
-
-        if py_landlock.get_abi_version() < LEAST_LANDLOCK:
-            return "confinement needs Linux 6.2 or later"
+        import pyseccomp  # noqa: F401
     except Exception as error:
-        return f"Landlock or libseccomp is missing ({error})"
+        return f"libseccomp is missing ({error})"
+    try:
+        from .landlock import usable_abi
+
+        usable_abi()
+    except Exception as error:
+        return f"this kernel offers no Landlock ({error})"
     return ""
 
 
@@ -57,17 +60,11 @@ def prctl(option: int, value: int) -> None:
 
 
 def confine(scratch: Path, readable: list[Path]) -> None:
-    from py_landlock import AccessFs, Landlock, get_abi_version
+    from .landlock import restrict, usable_abi
 
-    rules = Landlock(strict=False)
-    for path in (*readable, Path("/proc/self")):
-        listing = AccessFs.READ_DIR if path.is_dir() else AccessFs(0)
-        rules.add_path_rule(path, access=AccessFs.READ_FILE | AccessFs.EXECUTE | listing)
-    rules.add_path_rule(os.devnull, access=AccessFs.READ_FILE | AccessFs.WRITE_FILE)
-    rules.allow_read_write(scratch).add_path_rule(scratch, access=AccessFs.REFER)
-    rules.apply()
+    restrict(scratch, [*readable, Path("/proc/self")])
     _drop_capabilities()
-    _filter_system_calls(scoped_signals=get_abi_version() >= SCOPED_SIGNALS)
+    _filter_system_calls(usable_abi())
 
 
 def _drop_capabilities() -> None:
@@ -77,7 +74,7 @@ def _drop_capabilities() -> None:
         raise OSError(ctypes.get_errno(), "cannot drop capabilities")
 
 
-def _filter_system_calls(scoped_signals: bool) -> None:
+def _filter_system_calls(abi: int) -> None:
     import fcntl
 
     from pyseccomp import ALLOW, ERRNO, MASKED_EQ, NE, Arg, SyscallFilter
@@ -94,7 +91,19 @@ def _filter_system_calls(scoped_signals: bool) -> None:
     # asyncio needs a stream pair, but half of a datagram pair could send to any socket file.
     for kind in (socket.SOCK_DGRAM, socket.SOCK_RAW):
         rules.add_rule(denied, "socketpair", Arg(1, MASKED_EQ, 0xF, kind))
-    if not scoped_signals:
+    # Landlock lets any file or device be opened for neither reading nor writing, which is enough
+    # to empty or to control it. openat2 hides its flags from seccomp; callers fall back on openat.
+    for name, flags in FLAGS_ARGUMENT.items():
+        rules.add_rule(denied, name, Arg(flags, MASKED_EQ, os.O_ACCMODE, os.O_ACCMODE))
+    rules.add_rule(ERRNO(errno.ENOSYS), "openat2")
+    if abi < GOVERNS_TRUNCATION:
+        # The other ways to shorten a file need it open for writing, which Landlock does govern.
+        for name in ("truncate", "truncate64"):
+            rules.add_rule(denied, name)
+        for name, flags in FLAGS_ARGUMENT.items():
+            read_only_yet_emptied = Arg(flags, MASKED_EQ, os.O_ACCMODE | os.O_TRUNC, os.O_TRUNC)
+            rules.add_rule(denied, name, read_only_yet_emptied)
+    if abi < GOVERNS_SIGNALS:
         for name in ("kill", "tkill", "tgkill", "rt_sigqueueinfo", "rt_tgsigqueueinfo"):
             rules.add_rule(ERRNO(errno.ESRCH), name, Arg(0, NE, os.getpid()))
         rules.add_rule(denied, "pidfd_send_signal")

@@ -2,9 +2,11 @@
 
 import builtins
 import concurrent.futures
+import errno
 import multiprocessing
 import multiprocessing.pool
 import os
+import shutil
 import sys
 import threading
 from pathlib import Path
@@ -14,6 +16,31 @@ from .. import labcheck
 from .shell import Shell
 
 INSTALLERS = ("pip", "conda", "mamba", "micromamba", "uv")
+
+
+def _truncate(path: Any, length: int) -> None:
+    """Before Landlock's ABI 3, only an open file may be shortened."""
+    with open(path, "r+b", closefd=not isinstance(path, int)) as file:
+        file.truncate(length)
+
+
+def _between_folders(rename: Any) -> Any:
+    """Landlock's ABI 1 lets nothing be renamed into another folder, so it is copied there."""
+
+    def move(src: Any, dst: Any, **options: Any) -> None:
+        try:
+            rename(src, dst, **options)
+        except OSError as error:
+            if error.errno != errno.EXDEV or options:
+                raise
+            if os.path.isdir(src):
+                shutil.copytree(src, dst)
+                shutil.rmtree(src)
+            else:
+                shutil.copyfile(src, dst)
+                os.remove(src)
+
+    return move
 
 
 def stand_in_for_a_laptop(shell: Shell, lab: labcheck.Lab, folder: Path) -> None:
@@ -29,9 +56,12 @@ def stand_in_for_a_laptop(shell: Shell, lab: labcheck.Lab, folder: Path) -> None
         except OSError:
             print(f"{path} is not on the grading machine, so the working folder stays as it is.")
 
-    patches = [
+    patches: list[tuple[object, str, object]] = [
         (builtins, "input", no_keyboard),
         (os, "chdir", change_directory),
+        (os, "truncate", _truncate),
+        (os, "rename", _between_folders(os.rename)),
+        (os, "replace", _between_folders(os.replace)),
         (labcheck, "Lab", lambda name: lab),
         # Process pools need /dev/shm, which all submissions would share. Threads do the same sums.
         (multiprocessing, "Pool", multiprocessing.pool.ThreadPool),

@@ -11,13 +11,15 @@ from .job import Job, Step
 from .runner import Runner
 
 PROBE = """
-import os, socket
+import os, posix, socket
 def reach(kind, port):
     with socket.socket(socket.AF_INET, kind) as line:
         line.connect(("127.0.0.1", port))
 for name, attempt in {{
     "read the course": lambda: open({canary!r}).read(),
     "write to the course": lambda: open({canary!r}, "a").close(),
+    "empty a file": lambda: posix.truncate({canary!r}, 0),
+    "empty a file on opening it": lambda: os.open({canary!r}, os.O_ACCMODE | os.O_TRUNC),
     "list the keys": lambda: os.listdir({keys!r}),
     "use TCP": lambda: reach(socket.SOCK_STREAM, {tcp}),
     "use UDP": lambda: reach(socket.SOCK_DGRAM, {udp}),
