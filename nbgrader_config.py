@@ -17,11 +17,11 @@ c.Statlabs.penalty_per_day = 0.0
 c.Statlabs.cell_seconds = 60
 c.Statlabs.memory_mb = 2048
 
-# Where code cannot be confined (macOS, Windows, Linux before 6.2), grading refuses to start.
+# Where code cannot be confined (macOS and Windows, outside the container), grading refuses.
 # True lets it run students' code with all of your rights, and records that with each result.
 c.Statlabs.allow_unconfined = False
 
-# An exchange for this machine alone. docs/instructor.md has the settings for JupyterHub.
+# An exchange for this machine alone. docs/jupyterhub.md sets one up for a class.
 c.Exchange.root = str(course / "exchange")
 c.Exchange.cache = str(course / "exchange" / ".cache")
 

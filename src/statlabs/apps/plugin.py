@@ -29,7 +29,7 @@ class Takeover(NotebookExporter):
     def _convert(self) -> None:
         names = sorted({Path(folder).name for folder in self.converter.assignments})
         try:
-            self.run(Course(Path(self.converter.coursedir.root)), names)
+            self.run(Course(Path(self.converter.coursedir.root)).protected(), names)
         except (Refusal, OSError) as reason:
             self.converter.log.error("%s", reason)
             raise NbGraderException(str(reason)) from None
@@ -106,6 +106,7 @@ class Export(ExportPlugin):
         found = [s for s in found if not self.student or s.student in map(str, self.student)]
         exported = plain_csv(found, course.settings.timezone)
         write_whole(Path(self.to or "grades.csv"), exported.text.encode())
+        course.protected()
         self.log.info(
             "Wrote %s; %d rows have no grade yet", self.to or "grades.csv", len(exported.blanks)
         )

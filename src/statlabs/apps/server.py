@@ -4,6 +4,7 @@ Formgrader pairs a due date with today's offset from UTC, which is an hour out a
 the clocks. Here its form names the zone instead, and we work out the offset on the day.
 """
 
+from contextlib import suppress
 from datetime import UTC, datetime
 from pathlib import Path
 from typing import Any
@@ -22,6 +23,8 @@ def _load_jupyter_server_extension(server: Any) -> None:
     root = Path.cwd()  # where Formgrader looks for its course
     if (root / CONFIG).exists() and "statlabs.plugin" in (root / CONFIG).read_text("utf-8"):
         _use_the_courses_zone(root)
+        with suppress(Refusal):  # every button will say what is broken
+            Course(root).protected()
 
 
 def _use_the_courses_zone(root: Path) -> None:

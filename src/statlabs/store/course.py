@@ -17,10 +17,12 @@ from .assignments import read_assignments
 from .config import as_nbgrader_sees, gradebook_url, read_config
 from .files import write_whole
 from .origin import origin_of, write_origin
+from .privacy import close_course, keep_group_writable
 from .settings import read_settings
 
 CONFIG = "nbgrader_config.py"
 TEMPLATE_PARTS = ("source", "data", "release", CONFIG, ASSIGNMENTS, ".gitignore")
+LOCK = ".statlabs.lock"
 POINTER = "version.ipynb"
 
 
@@ -64,6 +66,8 @@ class Course:
         self.exchange_zone: str = config.Exchange.get("timezone", "UTC")
         exchange = config.Exchange.get("root")
         self.outbound = Path(self.root, exchange, self.id, "outbound") if exchange else None
+        self._exchange = Path(self.root, exchange).resolve() if exchange else None
+        self._groupshared = bool(config.CourseDirectory.get("groupshared", False))
         self.data = self.root / "data"
         self.out = self.root / "out"
 
@@ -71,10 +75,19 @@ class Course:
     def here(cls) -> "Course":
         for folder in (Path.cwd(), *Path.cwd().parents):
             if (folder / CONFIG).exists():
-                return cls(folder)
+                return cls(folder).protected()
         raise Refusal(
             f"There is no {CONFIG} here. Go to a course folder, or run statlabs init DIR."
         )
+
+    def protected(self) -> "Course":
+        """This course, closed to other accounts; with `groupshared`, to all but its group."""
+        close_course(self.root, self._exchange, self._groupshared)
+        if self._groupshared:
+            gradebook = self.root / "gradebook.db"
+            is_beside = self.db_url == f"sqlite:///{gradebook}"
+            keep_group_writable([self.root / LOCK, *([gradebook] if is_beside else [])])
+        return self
 
     @cached_property
     def declared(self) -> dict[str, Assignment]:
@@ -163,7 +176,8 @@ class Course:
     def locked(self) -> Iterator[None]:
         from filelock import FileLock, Timeout
 
-        lock = FileLock(self.root / ".statlabs.lock", blocking=False)
+        self.protected()
+        lock = FileLock(self.root / LOCK, blocking=False)
         try:
             lock.acquire()
         except Timeout:
@@ -172,6 +186,7 @@ class Course:
             yield
         finally:
             lock.release()
+            self.protected()
 
 
 def template() -> Path:
@@ -189,7 +204,7 @@ def checkout() -> Path:
 def new_course(root: Path) -> Course:
     if root.exists() and any(root.iterdir()):
         raise Refusal(f"{root} is not empty. Name a new folder.")
-    root.mkdir(parents=True, exist_ok=True)
+    root.mkdir(0o700, parents=True, exist_ok=True)
     origin, litter = template(), shutil.ignore_patterns(".*", "__pycache__")
     for part in TEMPLATE_PARTS:
         if (origin / part).is_dir():
@@ -197,4 +212,4 @@ def new_course(root: Path) -> Course:
         else:
             shutil.copyfile(origin / part, root / part)
     write_origin(root, origin_of(root))
-    return Course(root)
+    return Course(root).protected()
