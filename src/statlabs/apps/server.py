@@ -4,6 +4,7 @@ Formgrader pairs a due date with today's offset from UTC, which is an hour out a
 the clocks. Here its form names the zone instead, and we work out the offset on the day.
 """
 
+from contextlib import suppress
 from datetime import UTC, datetime
 from pathlib import Path
 from typing import Any
@@ -27,6 +28,8 @@ def _load_jupyter_server_extension(server: Any) -> None:
         _use_the_courses_zone(root)
         agree_with_the_export()
         serve_marking(server.web_app, root)
+        with suppress(Refusal):  # every button will say what is broken
+            Course(root).protected()
 
 
 def _use_the_courses_zone(root: Path) -> None:
