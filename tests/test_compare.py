@@ -83,7 +83,7 @@ def test_containers_are_forgiven(kind, solution, value):
         ),
         ("number", 3.0, [3, 3], "Expected a single value, but `answer` has 2 values."),
         ("number", 3.0, 3.3, "`answer` is about 10% too large."),
-        ("number", 3.14159, 3.14, "look for rounding"),
+        ("number", 3.14159, 3.14, "That is close. Rounding"),
         (
             "array",
             [1.0, 2.0],

@@ -117,6 +117,21 @@ SNAPSHOTS = {
         STANDARDISE + "spread = X_train.var(ddof=0)\nZ_new = (X_new - X_train.mean()) / spread",
         "Line 2: `var` is not the function or attribute that this step needs.",
     ),
+    "whole numbers": (
+        "normal-equations",
+        RIDGE_FIT.replace(
+            "return np.r_[", "both = np.repeat(0, len(slopes) + 1)\n    both[:] = np.r_["
+        )
+        + "\n    return both",
+        "Line 4: `np.repeat(0, len(slopes) + 1)` holds whole numbers,",
+    ),
+    "never emptied": (
+        "standardise",
+        STANDARDISE + "Z_new = X_new / 1\nseen = []\nfor name in X_new:\n"
+        "    seen.extend(X_train[name])\n"
+        "    Z_new[name] = (X_new[name] - np.mean(seen)) / np.std(seen)",
+        "Line 4: `seen` builds up from pass to pass,",
+    ),
     "printed": (
         "normal-equations",
         RIDGE_FIT.replace("return np.r_[", "print(np.r_[") + ")",
@@ -261,6 +276,13 @@ bic_columns = ["Runs"] if on_practice else {known.answer.names}"""
 @pytest.mark.parametrize(
     ("lab", "question", "answer", "expected"),
     [
+        (
+            "10-splines",
+            "place-knots",
+            """def place_knots(x, df, natural):
+    return np.quantile(np.unique(x), np.linspace(0, 1, df + 1 if natural else df - 1)[1:-1])""",
+            "Line 2: The call of `unique` here is one step too many.",
+        ),
         (
             "11-smoothing",
             "leave-one-out",

@@ -29,12 +29,18 @@ def exported(recorded, status=3):
     return read_csv(recorded.course / "out" / f"{LAB}-grades.csv")
 
 
+def as_recorded(recorded):
+    """Its note on an unmarked answer now names the marking page."""
+    rows = read_csv(recorded.expected / "grades.csv")
+    return [r | {"note": r["note"].replace("in Formgrader", "with statlabs mark")} for r in rows]
+
+
 def words(page):
     return re.sub(r"\s+", " ", html.fromstring(page.read_bytes()).body.text_content())
 
 
 def test_the_export_and_the_feedback_are_the_same(recorded):
-    assert exported(recorded) == read_csv(recorded.expected / "grades.csv")
+    assert exported(recorded) == as_recorded(recorded)
     canvas = ("--format", "canvas", "--roster", "roster.csv")
     run(recorded.course, "statlabs", "export", LAB, *canvas, status=3)
     ours = read_csv(recorded.course / "out" / f"{LAB}-canvas.csv")
@@ -62,5 +68,5 @@ def test_a_hand_in_from_the_old_handout_grades_and_no_mark_moves(recorded):
     shutil.copy(recorded.root / "handout/worked.ipynb", folder / f"{LAB}.ipynb")
     run(recorded.course, "statlabs", "grade", LAB, "--force", status=3)
     *others, newcomer = exported(recorded)
-    assert others == read_csv(recorded.expected / "grades.csv")[:-1]
+    assert others == as_recorded(recorded)[:-1]
     assert (newcomer["penalty-scale"], newcomer["loocv-gcv"]) == ("0", "3")

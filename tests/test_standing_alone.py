@@ -61,7 +61,8 @@ def test_no_prose_is_about_what_is_gone(lab, tmp_path):
         kept = [pick.block.id for pick in composition.picks]
         for gone in (block for block in master.blocks if block.id not in kept):
             assert f"`{gone.declared.variable}`" not in prose and f'"{gone.id}"' not in prose, table
-        assert "<!--" not in prose and not re.search(r"(?<!### )Questions? \d", prose), table
+        assert not re.search("<!--(?! Only: )", prose), table
+        assert not re.search(r"(?<!### )Questions? \d", prose), table
         assert f"**Points:** {sum(pick.points for pick in composition.picks):g}." in cells[0].source
         sections = re.findall(r"^## (\d+)\. ", prose, re.M)
         assert sections == [str(number + 1) for number in range(len(sections))]

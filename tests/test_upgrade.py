@@ -30,7 +30,8 @@ def test_a_new_course_is_up_to_date(tmp_path):
 
 
 def test_a_released_lab_is_not_altered_unasked(old):
-    before = {part: contents(old.root / part) for part in (f"source/{LAB}", "release", "keys")}
+    parts = (f"source/{LAB}", f"release/{LAB}", f"release/{LAB}-B", "keys")
+    before = {part: contents(old.root / part) for part in parts}
     said = in_process(old, "upgrade")
     assert f"{LAB}: left as it is" in said and f"statlabs upgrade {LAB}" in said
     assert before == {part: contents(old.root / part) for part in before}

@@ -14,7 +14,7 @@ from ..cause import Cause
 from ..finding import Difference
 from ..kinds import compare
 from ..kinds.names import Names
-from ..question import Question
+from ..question import Kind, Question
 from ..verdict import judge
 from .apart import apart
 from .attempt import Attempt, callee, loads, only_labels, stored_by
@@ -27,6 +27,7 @@ from .steps import is_telling
 
 SECONDS = 1.6
 CONVERSIONS = "logit expit log exp sqrt add_constant transform"
+EMPTY = ("[]", "0", "0.0")
 UNLIKELY = 4  # added to the rank of a change to a line that is seen to be right
 FOUND_A_SLIP = Cause("")  # what comes before it is a place, and what follows is a slip
 
@@ -66,7 +67,8 @@ class Edit:
             quote(self.node),
             quote(self.parent if small else self.node),
         )
-        return Cause(self.slip.cause, list(details), getattr(self.node, "lineno", 0))
+        placed = self.node.target if isinstance(self.node, ast.comprehension) else self.node
+        return Cause(self.slip.cause, list(details), getattr(placed, "lineno", 0))
 
 
 def search(
@@ -94,9 +96,11 @@ class Searcher:
         self.values = self.replay.names | self.replay.trace.variables
         finding = judge(self.question, again).finding
         self.locator = Locator(self.question, self.flow, self.replay)
-        if finding and finding.difference is Difference.NOT_FINITE:
+        difference = finding and finding.difference
+        if difference is Difference.NOT_FINITE:
             yield from self.locator.first_not_finite()
-        elif again.comparable or again.form == "calls":
+        # With the right values put in, wrong labels would pass as other names for the right ones.
+        elif difference is not Difference.LABELS and (again.comparable or again.form == "calls"):
             yield from self.locator.causes()
         quick = (
             _one_call(self.question, finding.call) if finding and finding.call else self.question
@@ -124,6 +128,8 @@ class Searcher:
         """Whether adding this step could hide the real fault and so blame the wrong line."""
         if slip.cause in MONOTONE and isinstance(self.question.reference, Names):
             return not isinstance(node, ast.UnaryOp)
+        if slip.cause == "needless" and self.question.kind is Kind.FIGURE:
+            return True  # a figure with every column in it has the right one too
         is_answer = self.question.variable in stored_by(line) and node is getattr(line, "value", 0)
         if slip.cause == "absolute" and is_answer:
             return True
@@ -159,6 +165,9 @@ class Searcher:
             arrays=[n for n in variables if getattr(self.values.get(n), "ndim", 0) in (1, 2)],
             fits=[n for n in variables if hasattr(self.values.get(n), "fit_transform")],
             converters=sorted(converters),
+            starts=[
+                n for n in nodes if isinstance(n, ast.Assign) and ast.unparse(n.value) in EMPTY
+            ],
             read={
                 self.question.variable,
                 *(n.id for s in self.attempt.statements for n in loads(s)),

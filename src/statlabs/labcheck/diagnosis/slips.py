@@ -62,6 +62,7 @@ USUAL_SETTINGS = {
 DISTRIBUTIONS = "pdf logpdf cdf sf ppf laplace norm"  # the argument after the value is a location
 # What may have been left undone to a value `_`, with its cause and rank.
 FORGOTTEN = [
+    ("_ * 1.0", "whole-numbers", 3),
     ("_ + 1", "one-short", 4),
     ("_ - 1", "one-over", 4),
     ("-_", "sign", 4),
@@ -139,6 +140,7 @@ class Slips:
     fits: list[str]  # those that hold a model or a transformer
     converters: list[str]  # functions of one value that the code applies somewhere
     read: set[str]
+    starts: list[ast.Assign]  # of an empty list or a total
 
     def at(self, node: ast.AST, parent: ast.AST) -> Iterator[Slip]:
         is_called = getattr(parent, "func", None) is node
@@ -169,6 +171,8 @@ class Slips:
             case ast.Tuple([first, second]) | ast.List([first, second]):
                 cause, rank = ("unpacking", 2) if is_stored else ("order", 3)
                 yield Slip(_with(node, elts=[second, first]), cause, rank)
+            case ast.comprehension(ifs=[condition]):
+                yield Slip(_with(node, ifs=[]), "filter", 1, (quote(condition),))
             case ast.Slice():
                 yield from self._slice(node)
         if isinstance(node, ast.Attribute | ast.Subscript) and not (is_called or is_stored):
@@ -303,6 +307,9 @@ class Slips:
         if len(given) == 1 and isinstance(inner := given[0], ast.Call) and len(inner.args) == 1:
             turned = _with(inner, args=[_with(node, args=inner.args)])
             yield Slip(turned, "nesting", 3, (code(name), code(callee(inner))))
+        if name in ("eigh", "argsort") and given:
+            turned = _with(node, args=[_expression("-_", _=given[0]), *given[1:]])
+            yield Slip(turned, "smallest-first", 3, (code(name),))
         if name == "predict":
             probability = _with(node, func=_with(node.func, attr="predict_proba"))
             yield Slip(_expression("_[:, 1]", _=probability), "method", 2, (code(name),))
@@ -323,7 +330,13 @@ class Slips:
     def _statement(self, node: ast.stmt) -> Iterator[Slip]:
         if not isinstance(node, ast.FunctionDef | ast.Return | ast.Import | ast.ImportFrom):
             yield Slip([ast.Pass()], "needless-line", 5)
+        for start in self.starts if isinstance(node, ast.For) else []:
+            if (name := ast.unparse(start.targets[0])) in ast.unparse(node):
+                afresh: Any = _with(node, body=[start, *getattr(node, "body", [])], lineno=0)
+                yield Slip([afresh], "accumulated", 1, (code(name),))
         match node:
+            case ast.If(condition, body, []):
+                yield Slip(body, "filter", 2, (quote(condition),))
             case ast.Assign([ast.Tuple([_, _])], ast.Tuple([ast.Constant(), ast.Constant()])):
                 for table in self.arrays:
                     details = quote(node.value), quote(node)

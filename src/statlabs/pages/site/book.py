@@ -58,7 +58,7 @@ def _sources(chapter: Chapter) -> dict[str, str]:
     return parts | {f"{chapter.name}.rst": "\n".join(lines)}
 
 
-def bind(home: Chapter, chapters: list[Chapter], language: str) -> dict[str, bytes]:
+def bind(home: Chapter, chapters: list[Chapter], language: str = "") -> dict[str, bytes]:
     sources = {name: text for c in (home, *chapters) for name, text in _sources(c).items()}
     listed = "".join(f"   {chapter.name}\n" for chapter in chapters)
     sources[f"{home.name}.rst"] += f"\n.. toctree::\n   :hidden:\n\n{listed}"

@@ -62,7 +62,7 @@ def why_withheld(course: Course, name: str, is_asked_for: bool) -> Withheld | No
     return None if (course.out / f"{name}.zip").exists() else Withheld.UNRELEASED
 
 
-def read_handout(course: Course, name: str, language: str) -> Handout:
+def read_handout(course: Course, name: str, language: str = "") -> Handout:
     again = f"Run: statlabs release {name}" + (f" --language {language}" if language else "")
     stem = in_language(name, language)
     zipped = f"{stem}.zip"
