@@ -23,7 +23,7 @@ class Found(Enum):
 
 
 # These causes say where an answer goes wrong, and not how.
-PLACES = {"parts-here", "parts-after", "either-line", "heights", "positions-on-x"}
+PLACES = {"parts-here", "wrong-value", "wrong-already", "either-line", "heights", "positions-on-x"}
 PLACES |= {"only-these", "only-first", "only-last"}
 
 

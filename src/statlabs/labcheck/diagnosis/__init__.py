@@ -12,7 +12,7 @@ from .reading import early_return, outside_values, unused_values
 from .search import search
 
 # These only narrow the fault down, so they give way to a cause that says more.
-ROUGH = ("parts-twice", "wrong-already", "only-these", "only-first", "only-last", "heights")
+ROUGH = ("wrong-already", "only-these", "only-first", "only-last", "heights")
 
 
 def diagnose(

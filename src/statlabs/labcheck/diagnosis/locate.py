@@ -85,7 +85,7 @@ class Locator:
         """Each is more precise than the one before."""
         lines = self._lines(self.suspects)
         if len(lines) < len(self._lines(set(self.flow.line_of))):
-            yield from _among(lines)
+            yield from _the_only(lines)
         reference = self.question.reference
         if reference and not could_coincide(self.question, reference):
             yield from self._by_replacing()
@@ -122,7 +122,7 @@ class Locator:
                 found = relation(supply, theirs, sizes_in(self.question)) if same_size else ""
             yield from [Cause(found, [quote(node)], line.node.lineno)] if found else []
         else:
-            yield from _among(lines) or [Cause("wrong-already", [quote(node)], line.node.lineno)]
+            yield from _the_only(lines) or [Cause("wrong-already", [quote(node)], line.node.lineno)]
 
     def _replacements(self) -> Iterator[tuple[int, ast.AST, np.ndarray]]:
         """Solutions' values that the code never has, for each suspect of their size, by promise."""
@@ -151,8 +151,7 @@ def _has_separate_entries(line: Line) -> bool:
     return any(isinstance(part, COLLECTIONS) for part in line.parts)
 
 
-def _among(lines: list[Line]) -> list[Cause]:
-    numbers = sorted({line.node.lineno for line in lines})
-    if len(lines) == 1:
-        return [Cause("parts-here", [quote(lines[0].node)], numbers[0])]
-    return [Cause("parts-twice", list(map(str, numbers)))] if len(numbers) == 2 else []
+def _the_only(lines: list[Line]) -> list[Cause]:
+    if len(lines) != 1:  # a choice of lines would too often leave the faulty one out
+        return []
+    return [Cause("parts-here", [quote(lines[0].node)], lines[0].node.lineno)]

@@ -130,6 +130,12 @@ class Searcher:
             return not isinstance(node, ast.UnaryOp)
         if slip.cause == "needless" and self.question.kind is Kind.FIGURE:
             return True  # a figure with every column in it has the right one too
+        if (
+            slip.cause in MONOTONE
+            and isinstance(line, ast.For)
+            and not isinstance(node, ast.UnaryOp)
+        ):
+            return True  # the step belongs where the loop uses the value
         is_answer = self.question.variable in stored_by(line) and node is getattr(line, "value", 0)
         if slip.cause == "absolute" and is_answer:
             return True

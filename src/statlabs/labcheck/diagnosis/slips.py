@@ -173,6 +173,8 @@ class Slips:
                 yield Slip(_with(node, elts=[second, first]), cause, rank)
             case ast.comprehension(ifs=[condition]):
                 yield Slip(_with(node, ifs=[]), "filter", 1, (quote(condition),))
+            case ast.Subscript(whole, ast.Compare() as condition) if not is_stored:
+                yield Slip(whole, "filter", 0, (quote(condition),))
             case ast.Slice():
                 yield from self._slice(node)
         if isinstance(node, ast.Attribute | ast.Subscript) and not (is_called or is_stored):
