@@ -267,7 +267,7 @@ def test_without_confinement_grading_refuses_until_the_course_opts_out(
     monkeypatch.setattr(runner, "CAN_FORK", can_fork)
     papers = enrol(course, 1)
     hand_in_with(course, "looping", "while True: pass")
-    with pytest.raises(Refusal, match=r"(?s)cannot be confined.*WSL.*allow_unconfined"):
+    with pytest.raises(Refusal, match=r"(?s)cannot be confined.*container.*allow_unconfined"):
         grade(course, [LAB])
     assert record(course) == ({}, {})
 

@@ -118,7 +118,7 @@ def test_feedback_names_overrides_and_extra_credit(graded):
     assert [c["attachments"] for c in cells if "attachments" in c] == [
         {"d.gif": {"image/gif": DOT}}
     ]
-    assert ").  \n> Is $\\lambda_1$ \\<b>large" in cells[-1]["source"]
+    assert ").  \n> Is $\\lambda_1$ &lt;b>large" in cells[-1]["source"]
 
 
 @on_the_graded_class

@@ -18,21 +18,21 @@ TAGGED_PICTURE = re.compile(r"""<img\b[^<>]*?\bsrc=["'](attachment:[^"']+)["'][^
 ATTACHED = re.compile(r'(?<=<img src=")attachment:([^"]*)')
 
 
-def comment_markdown(comment: str) -> str:
-    """Markdown that shows a comment as it was typed, here and in a notebook."""
+def comment_markdown(comment: str, bracket: str = "&lt;") -> str:
+    """Markdown that shows a comment as it was typed. `bracket` replaces what would open a tag."""
 
     def rewritten(found: re.Match[str]) -> str:
         if found["inline"]:
             return f"${found['inline'].strip()}$"
         if found["display"]:
             return f"$${found['display'].strip()}$$"
-        return found["kept"] or ("\\<" if found["tag"] else "  \n")
+        return found["kept"] or (bracket if found["tag"] else "  \n")
 
     return IN_A_COMMENT.sub(rewritten, comment.replace("\r\n", "\n"))
 
 
 def comment_html(comment: str) -> str:
-    return to_linked_html(comment_markdown(comment))
+    return to_linked_html(comment_markdown(comment, "\\<"))  # it would escape an entity again
 
 
 def prompt_html(prompt: str, pictures: Attachments) -> str:
