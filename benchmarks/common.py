@@ -24,7 +24,7 @@ PATH = sysconfig.get_path("scripts") + os.pathsep + os.environ["PATH"]
 class Timing:
     seconds: float
     peak_mb: float = 0  # the command's own process
-    worker_mb: float = 0  # the largest worker, with the submission it is running
+    workers_mb: float = 0  # all of them, with their submissions, counting shared pages once
 
 
 def timed(folder, *command, ok=(0,), watch=False, **environment) -> Timing:
@@ -40,9 +40,9 @@ def timed(folder, *command, ok=(0,), watch=False, **environment) -> Timing:
         with contextlib.suppress(psutil.Error):
             main = psutil.Process(process.pid)
             timing.peak_mb = max(timing.peak_mb, main.memory_info().rss / 1e6)
-            for worker in main.children():
-                own = sum(child.memory_full_info().uss for child in worker.children())
-                timing.worker_mb = max(timing.worker_mb, (worker.memory_info().rss + own) / 1e6)
+            family = main.children(recursive=True)
+            shared = sum(member.memory_full_info().pss for member in family)
+            timing.workers_mb = max(timing.workers_mb, shared / 1e6)
         time.sleep(0.5)
     process.wait()
     log.close()
@@ -71,11 +71,20 @@ def _make_messy(paper: Paper, simulator: Simulator, rng: random.Random) -> None:
         example["source"] = "print('my try')\n" + "".join(example["source"])
 
 
+def _saved_figure(rng: random.Random, size: int) -> dict:
+    png = base64.b64encode(b"\x89PNG\r\n\x1a\n\0" + rng.randbytes(size)).decode()
+    return {"output_type": "display_data", "data": {"image/png": png}, "metadata": {}}
+
+
 def simulate_class(
-    course: Course, lab: str, size: int, seed: int, messy: bool = False
+    course: Course, lab: str, size: int, seed: int, messy: bool = False, cleared: bool = False
 ) -> dict[str, Paper]:
-    """Students of mixed skill. Each file is distinct, and carries half a megabyte of figures."""
+    """Students of mixed skill. Each file is distinct, and carries half a megabyte of figures.
+
+    Their answers' own figures are among those, unless they are `cleared`.
+    """
     simulator, rng, papers = Simulator(course, lab), random.Random(seed), {}
+    figures = [f"{q.id}-answer" for q in simulator.key.questions.values() if q.kind == "figure"]
     for number in range(size):
         paper = papers[f"sample-{number:04}"] = simulator.random_paper(rng)
         if messy:
@@ -84,12 +93,13 @@ def simulate_class(
         for cell in code:
             if cell["id"].endswith("-answer") and isinstance(cell["source"], str):
                 cell["source"] += f"\n# sample {number}"
-        figure = base64.b64encode(rng.randbytes(375_000)).decode()
-        code[-1]["outputs"] = [
-            {"output_type": "display_data", "data": {"image/png": figure}, "metadata": {}}
-        ]
+        answers = [c for c in code if c["id"] in figures and isinstance(c["source"], str)]
+        drawing = [code[-1], *([] if cleared else answers)]
+        for cell in drawing:
+            cell["outputs"] = [_saved_figure(rng, 375_000 if cell is code[-1] else 30_000)]
         simulator.hand_in(f"sample-{number:04}", paper)
-        code[-1]["outputs"] = []
+        for cell in drawing:
+            cell["outputs"] = []
     return papers
 
 

@@ -12,9 +12,9 @@ import time
 from itertools import groupby
 from pathlib import Path
 
-from statlabs.building.build import in_a_new_process
 from statlabs.building.compose import compose
 from statlabs.building.layout import student_cells
+from statlabs.building.processes import in_a_new_process
 from statlabs.store.course import Course
 
 
@@ -22,7 +22,7 @@ def said_of(shell, answer):
     """In a fork, so that one answer leaves nothing for the next."""
     reading, writing = os.pipe()
     if (child := os.fork()) == 0:
-        shell.run(answer["code"], draw=False)
+        shell.run(answer["code"], shown=False)
         started = time.perf_counter()
         outputs = shell.run(f"lab.check({answer['question']!r})")
         said = outputs[-1].content.partition("\n\nFor a hint")[0]
@@ -48,9 +48,9 @@ def check_lab(root, lab, answers):
     for cell in student_cells(composition)[:-1]:
         if cell.role == "answer":
             said += [said_of(shell, a) for a in answers if a["question"] == cell.question]
-            shell.run(solutions[cell.question], draw=False)
+            shell.run(solutions[cell.question], shown=False)
         elif not cell.role.is_prose:
-            shell.run(cell.source, draw=False)
+            shell.run(cell.source, shown=False)
     return said
 
 

@@ -1,6 +1,6 @@
 """The floor: only the students' own cells, each notebook in a fork of one warm process.
 
-No start-up, confinement, checking, files or gradebook. Figures are drawn, and functions called.
+No start-up, confinement, checking, files or gradebook. Functions are called; no figure is drawn.
 Prints the seconds for each notebook. Run it from a course: floor.py LAB WORKERS
 """
 
@@ -13,7 +13,7 @@ from pathlib import Path
 from statlabs.labcheck.kinds import take_answer
 from statlabs.sandbox.child import WatchedLab
 from statlabs.sandbox.job import Job
-from statlabs.sandbox.worker import warm_shell
+from statlabs.sandbox.warming import warm_shell
 from statlabs.store.course import Course
 from statlabs.store.keys import load_key
 
@@ -41,7 +41,7 @@ for cells in notebooks:
         running -= 1
     if os.fork() == 0:
         for source in cells:
-            shell.run(source)
+            shell.run(source, drawn=False)
         for question in functions:
             take_answer(question, shell.user_ns.get(question.variable))
         os._exit(0)

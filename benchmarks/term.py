@@ -72,7 +72,9 @@ def measure(root, size):
     collected = timed(root, "statlabs", "collect", LAB, "canvas.zip", "--roster", "roster.csv")
     graded = timed(root, "statlabs", "grade", LAB, "-j", 2, watch=True)
     assert wrong_scores(course, LAB, papers) == []
-    memory = f"{graded.peak_mb:.0f} MB for the grader and {graded.worker_mb:.0f} MB a worker"
+    memory = (
+        f"{graded.peak_mb:.0f} MB for the grader and {graded.workers_mb:.0f} MB for its workers"
+    )
     show(f"`grade`, {size}", graded.seconds, f"; {graded.seconds / size:.3f} s each; {memory}")
     if size == 300:
         show("`grade` again, 300", timed(root, "statlabs", "grade", LAB).seconds)

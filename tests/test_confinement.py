@@ -95,7 +95,7 @@ def attempt(runner, code):
         "os.rename(FILE, 'mine')",
         "os.listdir(os.path.dirname(FILE))",
         "os.symlink(FILE, 'link'); open('link')",
-        "open('../job.json')",
+        "open('../job')",
         "open(os.__file__, 'a')",
         "open(f'/dev/shm/statlabs-test-{os.getpid()}', 'x')",
         "os.setuid(12345)",

@@ -65,7 +65,7 @@ SNAPSHOTS = {
     "method": (
         "standardise",
         STANDARDISE + "Z_new = (X_new - X_train.median()) / X_train.std(ddof=0)",
-        "Line 2: `median` is not the function or attribute that this step needs.",
+        "Line 2: `median`, as it is used here, does not give what this step needs.",
     ),
     "another cell's variable": (
         "penalty-scale",
@@ -93,7 +93,8 @@ SNAPSHOTS = {
         "spread = (X_train.max() - X_train.min()) / 4\n"
         "Z_new = (X_new - centre) / spread",
         "Line 3: `(X_train.max() - X_train.min()) / 4` does not give the value that this step "
-        "needs. With the right value in its place, the rest of your code works.",
+        "needs, so check it and what goes into it. With the right value in its place, the rest of "
+        "your code works.",
     ),
     "the same, within a function": (
         "normal-equations",
@@ -115,7 +116,7 @@ SNAPSHOTS = {
     "a step left out": (
         "standardise",
         STANDARDISE + "spread = X_train.var(ddof=0)\nZ_new = (X_new - X_train.mean()) / spread",
-        "Line 2: `var` is not the function or attribute that this step needs.",
+        "Line 2: `var`, as it is used here, does not give what this step needs.",
     ),
     "whole numbers": (
         "normal-equations",
@@ -131,6 +132,17 @@ SNAPSHOTS = {
         "    seen.extend(X_train[name])\n"
         "    Z_new[name] = (X_new[name] - np.mean(seen)) / np.std(seen)",
         "Line 4: `seen` builds up from pass to pass,",
+    ),
+    "either of two lines": (
+        "standardise",
+        STANDARDISE + "Z_new, done = X_new - X_train.mean(), 0\nwhile done <= 1:\n"
+        "    Z_new, done = Z_new / X_train.std(ddof=0), done + 1",
+        "Read lines 2 and 3 together.",
+    ),
+    "a name from further down": (
+        "standardise",
+        STANDARDISE + "Z_new = pair_surface",
+        "Line 2: Your answer's cell stopped at",
     ),
     "printed": (
         "normal-equations",
@@ -322,7 +334,7 @@ removal_order += kept""",
             """results, n = lab.given("bic-index")
 bic = n * np.log(results.RSS / n) + (results.index + 1) * np.log10(n)
 bic_columns = results.loc[bic.idxmin(), "predictors"]""",
-            "Line 2: `log10` is not the function",
+            "Line 2: `log10`, as it is used here, does not give",
         ),
         (
             "06-lasso",

@@ -17,8 +17,9 @@ from support import LAB, contents, in_process, scores, standing_of, text
 from statlabs.apps.grading import grade
 from statlabs.building.onefile import OPENING, one_file, without_opening
 from statlabs.building.requirements import requirements_of
+from statlabs.grading.examples import may_skip_examples
 from statlabs.grading.find import find_work
-from statlabs.grading.program import as_handed_in, may_skip_examples
+from statlabs.grading.program import as_handed_in
 from statlabs.labcheck import libraries
 from statlabs.labcheck.libraries import LabProblem, require_libraries
 from statlabs.model.limits import Limits

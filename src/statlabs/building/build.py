@@ -1,27 +1,24 @@
 """Runs a master from top to bottom, in a process of its own, and returns what a release needs."""
 
 import contextlib
-import multiprocessing
 import os
 import tempfile
-from collections.abc import Callable, Collection
-from concurrent.futures import ProcessPoolExecutor
+from collections.abc import Collection
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import Any
 
 from ..labcheck.question import Inputs, Question
 from ..model.cells import Output, Role
 from ..model.key import Draw, Footprint
 from ..model.names import names_in
-from ..sandbox import ONE_THREAD
 from .blocks import Block, MasterCell, cell_fault
 from .footprints import Watch
 from .master import Master, read_master
+from .processes import in_a_new_process
 
 # The inputs to keep, by question and then by draw.
 Frozen = dict[str, dict[Draw, Inputs]]
-Made = TypeVar("Made")
 RUN_AS_THEY_STAND = (Role.SETUP, Role.EXAMPLE, Role.DECLARATION, Role.AUTHOR)
 
 
@@ -40,18 +37,6 @@ def build(
     path: Path, seed: str, secret: str, frozen: Frozen, left_out: Collection[str] = ()
 ) -> Build:
     return in_a_new_process(_build, path.resolve(), seed, secret, frozen, left_out)
-
-
-def in_a_new_process(work: Callable[..., Made], *given: object) -> Made:
-    with ProcessPoolExecutor(1, multiprocessing.get_context("spawn"), _limit_threads) as pool:
-        return pool.submit(work, *given).result()
-
-
-def _limit_threads() -> None:
-    from threadpoolctl import threadpool_limits
-
-    os.environ.update(ONE_THREAD)
-    threadpool_limits(1)
 
 
 def _build(path: Path, seed: str, secret: str, frozen: Frozen, left_out: Collection[str]) -> Build:
@@ -87,7 +72,9 @@ class _Builder:
         self.setup: dict[str, Any] = {"__name__": "__main__"}  # what only the setup cells define
 
     def run(self, cell: MasterCell) -> None:
-        watch = Watch(self.shell.user_ns, self.setup) if cell.role is Role.EXAMPLE else None
+        watch, footprints = None, self.built.footprints
+        if cell.role is Role.EXAMPLE:
+            watch = Watch(cell.source, self.shell.user_ns, self.setup, footprints.values())
         outputs = self.shell.run(cell.source)
         for output in outputs:
             if output.kind is Output.Kind.ERROR:
@@ -96,8 +83,8 @@ class _Builder:
                 raise cell_fault(self.master.lab, cell, f"it warns: {output.content.strip()}")
         if watch:
             self.built.example_outputs[cell.id] = outputs
-            if footprint := watch.footprint(cell.source):
-                self.built.footprints[cell.id] = footprint
+            if footprint := watch.footprint():
+                footprints[cell.id] = footprint
         if cell.role is Role.SETUP:
             exec(self.shell.transform_cell(cell.source), self.setup)
 

@@ -18,7 +18,8 @@ PUBLIC_FILES = {draw: f"labcheck/{draw}.json.gz" for draw in Draw if not draw.is
 
 
 def blank_notebook(key: Key, language: str = "") -> bytes:
-    from nbformat import from_dict, writes
+    from nbformat import from_dict
+    from nbformat.v4 import writes
     from nbgrader.utils import compute_checksum
 
     handout = from_dict(notebook(list(map(notebook_cell, key.cells_in(language))), key.assignment))
@@ -48,14 +49,16 @@ def handout_files(composition: Composition, key: Key, data: Path) -> dict[str, b
     files[f"{key.assignment}.ipynb"] = blank_notebook(key)
     code = [c.source for master in composition.masters for c in master.cells if not c.role.is_prose]
     modules = sorted(GRADING_MODULES | set(IMPORTED.findall("\n".join(code))) - {"statlabs"})
-    provided = [cell.source for cell in key.cells if cell.role in (Role.SETUP, Role.EXAMPLE)]
-    names = {name for source in provided for name in names_in(source).binds}
+    names, provided = {}, set[str]()
+    for cell in key.cells:
+        if cell.role in (Role.SETUP, Role.EXAMPLE):
+            provided |= names_in(cell.source).binds
+        elif cell.role is Role.CHECK:
+            names[cell.question] = sorted(provided)
     for draw, name in PUBLIC_FILES.items():
         questions = [
             public_form(question, composition.assignment) for question in key.instances[draw]
         ]
-        public = PublicDraw(
-            key.assignment, key.master, questions, modules, sorted(names), key.titles
-        )
+        public = PublicDraw(key.assignment, key.master, questions, modules, names, key.titles)
         files[name] = pack(public, HANDOUT_FORMAT)
     return files

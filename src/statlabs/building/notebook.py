@@ -59,12 +59,12 @@ def notebook(cells: list[Json], assignment: str) -> Json:
 
 def as_sent(files: dict[str, bytes], way: Way) -> dict[str, bytes]:
     """A handout's files, with only the instructions that fit the way they are sent."""
-    from nbformat import reads, writes
+    from nbformat.v4 import reads, writes
 
     sent = dict(files)
     for name, content in files.items():
         if name.endswith(".ipynb") and b"<!-- Only: " in content:
-            handout = reads(content.decode(), 4)
+            handout = reads(content.decode())
             for cell in handout.cells:
                 if cell.cell_type == "markdown":
                     cell.source = way.prose(cell.source)

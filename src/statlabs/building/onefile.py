@@ -57,7 +57,8 @@ def _packed(files: dict[str, bytes]) -> bytes:
 
 def one_file(files: dict[str, bytes]) -> bytes:
     """From the files of a handout, of which one is its notebook."""
-    from nbformat import from_dict, reads, writes
+    from nbformat import from_dict
+    from nbformat.v4 import reads, writes
 
     (name,) = (name for name in files if name.endswith(".ipynb"))
     carried = {n: content for n, content in files.items() if n not in (name, "README.md")}
@@ -68,7 +69,7 @@ def one_file(files: dict[str, bytes]) -> bytes:
     )
     metadata = FOLDED | {"deletable": False, "editable": False}
     opening = {"cell_type": "code", "id": "set-up-the-lab", "metadata": metadata, "source": source}
-    handout = reads(as_sent(files, Way.FILE)[name].decode(), 4)
+    handout = reads(as_sent(files, Way.FILE)[name].decode())
     handout.cells.insert(0, from_dict(opening | {"execution_count": None, "outputs": []}))
     return f"{writes(handout)}\n".encode()
 

@@ -20,7 +20,7 @@ from ..model.text import counted
 from ..store.config import read_config
 from ..store.course import CONFIG, Course
 from ..store.files import files_in
-from .build import in_a_new_process
+from .processes import in_a_new_process
 
 
 @dataclass

@@ -15,8 +15,8 @@ from ..model.errors import Refusal
 from ..model.key import Key
 from ..store.files import write_folder
 from .blocks import cell_fault
-from .build import in_a_new_process
 from .compose import Composition
+from .processes import in_a_new_process
 
 ADVICE = (
     "A handout has no author-only cell, and no file but the data sets that lab.data names. "
@@ -63,7 +63,7 @@ def _faults(shell: Any, cells: list[Cell], solutions: dict[str, str]) -> Iterato
         for cell in (cell for cell in cells if not cell.role.is_prose):
             is_answer = cell.role is Role.ANSWER
             source = answers.get(cell.question, cell.source) if is_answer else cell.source
-            outputs = shell.run(source, draw=False)
+            outputs = shell.run(source, shown=False)
             # Code around a blank may fail until the student fills it in.
             if shell.error and (answers or not is_answer):
                 yield Fault(cell, state, outputs[-1].content)

@@ -16,8 +16,9 @@ from ..labcheck.question import Question
 from ..labcheck.verdict import Outcome, Verdict, judge
 from ..model.key import Draw, Key
 from ..model.remarks import Doubt, Held, Repair, Repaired, Review
+from .examples import may_skip_examples
 from .execute import Bench, Executor, Trial
-from .program import Program, as_handed_in, may_skip_examples, repaired, with_provider
+from .program import Program, as_handed_in, repaired, with_provider
 from .work import Part, Work
 
 MOST_REORDERINGS = 8
@@ -82,16 +83,12 @@ class Assessment:
 
     def was_tried(self, question: Question) -> bool:
         variables = {question.variable, *self.key.earlier_variables.get(question.id, [])}
-        return bool(variables & self.words or self.work.written_for(question.id))
+        is_mentioned = variables & self.words or self.work.written_for(question.id)
+        return bool(is_mentioned) or self.was_ticked(question)
 
     def losing(self) -> list[Attempt]:
         """Questions that the student worked on and that lose marks."""
-        return [
-            attempt
-            for attempt in self.attempts.values()
-            if attempt.lost_marks
-            and (self.was_tried(attempt.question) or self.was_ticked(attempt.question))
-        ]
+        return [a for a in self.attempts.values() if a.lost_marks and self.was_tried(a.question)]
 
     def doubtful(self) -> list[Attempt]:
         """Those whose loss the student may not have been shown."""
@@ -157,10 +154,12 @@ def repair(paper: Assessment) -> None:
     def unanswered() -> list[Attempt]:
         return [attempt for attempt in paper.losing() if not attempt.is_answered]
 
-    program, run_first = None, list[str]()
+    first, program, run_first = paper.trials[0], None, list[str]()
+    untried = [name for name, q in paper.key.questions.items() if not paper.was_tried(q)]
     while unanswered() and len(run_first) <= MOST_REORDERINGS:
-        program = program or replace(repaired(paper.work, paper.key), forgiving=True)
-        trial = paper.bench.run(program)
+        program = program or replace(repaired(paper.work, paper.key, untried), forgiving=True)
+        is_as_handed_in = program.code == first.program.code and not first.lacked
+        trial = first if is_as_handed_in else paper.bench.run(program)
         helped = paper.offer(trial, unanswered())
         if helped and run_first:
             paper.note(Repaired.RUN_FIRST, run_first)
@@ -170,7 +169,7 @@ def repair(paper: Assessment) -> None:
         if reordered is None:
             return
         run_first.append(reordered[0])
-        program = reordered[1]
+        program = replace(reordered[1], forgiving=True)
 
 
 def _reorderings(trial: Trial, key: Key) -> Iterator[tuple[str, Program]]:
@@ -222,7 +221,8 @@ def try_on_practice(paper: Assessment) -> None:
     for attempt in paper.doubtful():
         program = attempt.trial.program
         if program not in trials:
-            trials[program] = paper.bench.run(program, Draw.PRACTICE, unexplained)
+            needed = attempt.trial.as_far_as(unexplained)
+            trials[program] = paper.bench.run(needed, Draw.PRACTICE, unexplained)
         attempt.practice = trials[program]
         if _is_a_mistake_by_chance(attempt, paper.key):
             attempt.verdict = judge(replace(attempt.question, mistakes=[]), attempt.answer)

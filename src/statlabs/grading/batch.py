@@ -97,7 +97,7 @@ def _in_parallel(
 ) -> Generator[Graded, None, None]:
     """Results as they come, but none until the key is proved. Few are in memory at once."""
     grader.prove_confinement()
-    width = len(grader.pool.runners) + 1
+    width = grader.pool.size + 1
     with ThreadPoolExecutor(width) as threads:
         try:
             proof = threads.submit(grader.prove_key)
@@ -112,4 +112,4 @@ def _in_parallel(
         finally:
             threads.shutdown(wait=False, cancel_futures=True)
             for pool in grader.pools:
-                pool.stop()
+                pool.runner.stop()

@@ -1,17 +1,18 @@
 """Runs a program until every cell has finished or been set aside, and gathers the answers."""
 
-from collections.abc import Sequence
+import pickle
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass, field, replace
 
 from ..labcheck.answer import BLANK, Answer
 from ..labcheck.kinds.names import Names
-from ..labcheck.stored import dumps
 from ..model.cells import Output, Role
-from ..model.key import Draw, Key
+from ..model.key import Draw, Key, reach
 from ..model.limits import Limits
 from ..model.remarks import Held, Problem, Stop, Unusable
 from ..sandbox.job import TWIN, Found, Job, Report, Step
 from ..sandbox.pool import Pool
+from .examples import needed_examples
 from .program import Line, Program
 
 LEAST_SECONDS_A_RUN = 2  # so that a notebook of crashing cells reaches its limit
@@ -37,6 +38,21 @@ class Trial:
         mine = (report for line, report in self.reports if line.question == question)
         return [error for report in mine for error in report.passed_over]
 
+    def as_far_as(self, questions: Collection[str]) -> Program:
+        """The program up to where these questions end, if their checks all found an answer."""
+        lines = self.program.lines
+        checks = {
+            found.question: line
+            for line, report in self.reports
+            for found in report.found
+            if line.code
+        }
+        if not checks.keys() >= set(questions):
+            return self.program
+        ends = {checks[question] for question in questions}
+        last = max(n for n, line in enumerate(lines) if line in ends or line.question in questions)
+        return replace(self.program, lines=lines[: last + 1])
+
     @property
     def lacked(self) -> bool:
         return any(report.lacked for _, report in self.reports)
@@ -55,8 +71,10 @@ class Executor:
     ) -> None:
         self.colab = colab  # workers with Colab's versions of the libraries, if they were added
         self.pool, self.key, self.handout, self.limits = pool, key, handout, limits
-        self.questions: dict[Draw, str] = {
-            draw: dumps([*(question.without_answers() for question in questions), *key.dropped])
+        self.questions = {
+            draw: pickle.dumps(
+                [*(question.without_answers() for question in questions), *key.dropped]
+            )
             for draw, questions in key.instances.items()
             if draw.is_secret
         }
@@ -67,10 +85,12 @@ class Executor:
             twins = [
                 replace(q, id=q.id + TWIN) for q in key.instances[Draw.REHEARSAL] if not q.is_choice
             ]
-            self.questions[Draw.PRACTICE] = dumps([*public, *twins, *key.dropped])
+            self.questions[Draw.PRACTICE] = pickle.dumps([*public, *twins, *key.dropped])
         self.setup = {cell.source for cell in key.cells if cell.role is Role.SETUP}
         self.footprints = {
-            c.source: key.footprints[c.id] for c in key.cells if c.id in key.footprints
+            cell.source: replace(own, reads=sorted(reach(own.reads, key.footprints.values())))
+            for cell in key.cells
+            if (own := key.footprints.get(cell.id))
         }
 
 
@@ -85,13 +105,21 @@ class Bench:
         # Where no check found an answer, the variable is looked at once more at the end.
         self.last_looks = [Line("", question) for question in executor.key.questions]
 
-    def _step(self, line: Line, draw: Draw) -> Step:
-        if line in self.last_looks:
-            return Step(last_look=line.question)
-        if self.skipping and (footprint := self.executor.footprints.get(line.code)):
-            return Step(footprint=footprint)
-        shown = line.shown and draw is Draw.GRADED
-        return Step(line.code, shown, is_setup=line.code in self.executor.setup)
+    def _steps(self, lines: list[Line], draw: Draw) -> list[Step]:
+        footprints, setup = self.executor.footprints if self.skipping else {}, self.executor.setup
+        cells = [line.code for line in lines]
+        needed = needed_examples(cells, footprints, setup) if footprints else set()
+        steps = []
+        for position, line in enumerate(lines):
+            footprint, shown = footprints.get(line.code), line.shown and draw is Draw.GRADED
+            if not line.code:
+                steps.append(Step(last_look=line.question))
+            elif footprint and position not in needed:
+                steps.append(Step(footprint=footprint))
+            else:
+                drawn = shown and not line.has_saved_figures
+                steps.append(Step(line.code, shown, drawn, line.code in setup, footprint))
+        return steps
 
     def run(
         self, program: Program, draw: Draw = Draw.GRADED, diagnose: Sequence[str] = ()
@@ -108,7 +136,7 @@ class Bench:
                 for line in (*(line for line in program.lines if line.code), *self.last_looks)
                 if (line.code or line) not in stopped
             ]
-            steps = [self._step(line, draw) for line in lines]
+            steps = self._steps(lines, draw)
             job = Job(
                 steps, limits, program.forgiving, executor.key.earlier_variables, list(diagnose)
             )
@@ -125,7 +153,7 @@ class Bench:
                 self.skipping = False
             else:
                 break
-        trial = Trial(program, skipped_examples=self.skipping)
+        trial = Trial(program, skipped_examples=any(s.footprint and not s.code for s in steps))
         for position, report in sorted(run.reports.items()):
             trial.reports.append((lines[position], report))
             trial.found |= {found.question: self._relettered(found) for found in report.found}

@@ -85,7 +85,7 @@ class Grader:
 
     def __exit__(self, *error: object) -> None:
         for pool in self.pools:
-            pool.close()
+            pool.runner.close()
 
     def prove_confinement(self) -> None:
         for pool in self.pools:

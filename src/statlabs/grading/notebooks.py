@@ -9,6 +9,7 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from ..building.onefile import without_opening
+from ..model.cells import MOST_OUTPUTS, Output
 from ..model.handin import Files
 from ..model.limits import Limits
 from ..model.remarks import Held, Problem, Repair, Repaired, Unusable
@@ -32,6 +33,12 @@ class HandedCell:
     id: str = ""
     pictures: list[Picture] = field(default_factory=list)
     saved: SavedOutput = field(default_factory=SavedOutput)
+
+    @property
+    def figures(self) -> list[Output]:
+        """Those that its code drew for the student, if they are fit to show."""
+        drawn = (Output(Output.Kind.PNG, p.encoded) for p in self.pictures if self.is_code)
+        return [figure for figure in drawn if figure.is_a_fit_picture][:MOST_OUTPUTS]
 
 
 @dataclass

@@ -7,6 +7,7 @@ from dataclasses import replace
 
 from ..labcheck.answer import BLANK, Answer, Raised
 from ..labcheck.finding import Difference
+from ..labcheck.messages import say
 from ..labcheck.stored import dumps
 from ..labcheck.verdict import Outcome, Verdict, letter_of
 from ..labcheck.wording import builtin_name
@@ -150,6 +151,10 @@ def outputs_of(paper: Assessment) -> dict[int, list[Output]]:
             attempt = paper.attempts.get(line.question)
             if trial is paper.trials[0] or (attempt and attempt.trial is trial):
                 outputs[line.cell] = report.outputs
+    for cell in {piece.cell for piece in paper.work.own}:
+        if saved := paper.work.notebook.cells[cell].figures:
+            caption = Output(Output.Kind.TEXT, say("marker.as-saved"))
+            outputs[cell] = [*outputs.get(cell, []), caption, *saved]
     for line, stop in paper.bench.set_aside.items():
         text = str(Repair(Repaired.STOPPED, stop=stop))
         outputs[line.cell] = [Output(Output.Kind.ERROR, text, "Stopped")]

@@ -19,7 +19,9 @@ def _encode_column(column: Any) -> dict[str, object]:
             "values": np.asarray(column.astype(str)).astype(str).tolist(),
             "dtype": str(column.dtype),
         }
-    return {"values": _plain(column.tolist()), "dtype": str(column.dtype)}
+    is_numeric = isinstance(column.dtype, np.dtype) and column.dtype.kind in "biuf"
+    values = column.tolist() if is_numeric else _plain(column.tolist())
+    return {"values": values, "dtype": str(column.dtype)}
 
 
 def _plain(values: Any) -> Any:

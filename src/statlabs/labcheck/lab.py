@@ -165,7 +165,8 @@ class Lab:
         seconds = time.monotonic() - started
         verdict, journal = self._verdict(question, answer, names), self._journal
         self._checked[question.id] = Checked(verdict.outcome, answer, value)
-        if journal and (found := trouble(journal, question, answer, self._draw.names)):
+        above = self._draw.names.get(question.id, [])
+        if journal and (found := trouble(journal, question, answer, above)):
             self._checked[question.id].outcome = (
                 Outcome.BLANK if found.code in UNTRIED else Outcome.ERROR
             )

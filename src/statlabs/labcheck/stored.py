@@ -25,7 +25,8 @@ class PublicDraw:
     master: str
     questions: list[Question]
     libraries: list[str] = field(default_factory=list)  # the modules that grading can import
-    names: list[str] = field(default_factory=list)  # set by the setup and the worked examples
+    # By question, those that the setup and the worked examples above it set.
+    names: dict[str, list[str]] = field(default_factory=dict)
     titles: dict[str, str] = field(default_factory=dict)  # of every question, written ones too
 
 

@@ -1,10 +1,14 @@
 """The cells of masters and handouts."""
 
+import re
 from dataclasses import dataclass, field
 from enum import StrEnum, auto
 
 # A Markdown cell's pictures, as nbformat stores them: by name, then by media type, in base64.
 Attachments = dict[str, dict[str, str]]
+MOST_OUTPUTS = 30  # of one cell
+LARGEST_PICTURE = 1_000_000
+PNG = re.compile(r"iVBORw0KGgo[A-Za-z0-9+/=\n]*")
 
 
 class Role(StrEnum):
@@ -65,3 +69,7 @@ class Output:
     kind: Kind
     content: str  # the text, or a picture in base64
     error: str = ""  # the exception's class
+
+    @property
+    def is_a_fit_picture(self) -> bool:
+        return len(self.content) <= LARGEST_PICTURE and bool(PNG.fullmatch(self.content))

@@ -1,5 +1,6 @@
 """An assignment's key: everything that grading needs, and that students must not see."""
 
+from collections.abc import Collection, Iterable
 from dataclasses import dataclass, field, replace
 from enum import StrEnum, auto
 from functools import cached_property
@@ -26,6 +27,15 @@ class Footprint:
 
     reads: list[str]
     sets: list[str]
+    alters: bool = True  # may change, in place, something that another example made
+
+
+def reach(reads: Iterable[str], footprints: Collection[Footprint]) -> set[str]:
+    """With all that the examples behind these names read, as a function reads when it is called."""
+    names = set(reads)
+    while more := {n for f in footprints if names.intersection(f.sets) for n in f.reads} - names:
+        names |= more
+    return names
 
 
 @dataclass
@@ -58,9 +68,7 @@ class Key:
     rubric_points: dict[str, float] = field(default_factory=dict)  # before assignments.toml's
     footprints: dict[str, Footprint] = field(default_factory=dict)  # by cell; others always run
     origins: dict[str, str] = field(default_factory=dict)  # each question's "lab/id"
-    letters: dict[str, str] = field(
-        default_factory=dict
-    )  # the master's options, as they are listed
+    letters: dict[str, str] = field(default_factory=dict)  # the master's options, as listed
     notebooks: dict[str, list[OrdinaryCell]] = field(default_factory=dict)  # if it is ordinary
     # By language, then by English text: whole cells, titles, hints and so on.
     translations: dict[str, dict[str, str]] = field(default_factory=dict)

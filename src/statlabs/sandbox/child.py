@@ -38,10 +38,8 @@ class WatchedLab(labcheck.Lab):
 
     def __init__(self, folder: Path, questions: list[Question], job: Job) -> None:
         self._start(folder, questions)
-        self._earlier_variables, self._undiagnosed = (
-            job.earlier_variables,
-            Counter(job.diagnose * MOST_DIAGNOSES),
-        )
+        self._earlier_variables = job.earlier_variables
+        self._undiagnosed = Counter(job.diagnose * MOST_DIAGNOSES)
         self._journal = journal_of(Shell.instance()) if job.diagnose else None
         self._found: dict[str, Found] = {}  # since the step began
         self._answered: set[str] = set()
@@ -92,16 +90,14 @@ class Session:
 
     def take(self, step: Step) -> Report | None:
         """None if leaving examples out may have changed what happens."""
-        if step.footprint:
+        if step.footprint and not step.code:
             return Report() if self.skipper.skip(step.footprint) else None
         shell, lab, forgiver, report = self.shell, self.lab, self.forgiver, Report()
         lab._found, forgiver.passed_over, forgiver.needed = {}, [], []
         if not step.last_look:
-            before = dict(shell.user_ns)
             most_text = int(self.job.limits.output_characters)
-            report.outputs = shell.run(step.code, most_text, step.shown)
-            if step.is_setup:
-                self.skipper.note_setup(before)
+            with self.skipper.watching(step):
+                report.outputs = shell.run(step.code, most_text, step.shown, step.drawn)
             # A cell's last line has no guard.
             if self.job.forgiving and shell.error and forgiver.forgives(shell.error, ()):
                 report.outputs = [o for o in report.outputs if o.kind is not Output.Kind.ERROR]

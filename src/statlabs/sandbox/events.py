@@ -1,7 +1,6 @@
 """Reads what a running submission reports, trusting none of it."""
 
 import json
-import re
 from dataclasses import dataclass, field
 from typing import Any, BinaryIO
 
@@ -15,7 +14,6 @@ from ..model.text import plain
 from .job import Event, Report
 
 MOST_BYTES = 48_000_000
-PNG = re.compile(r"iVBORw0KGgo[A-Za-z0-9+/=\n]*")
 
 
 def untrusted_answer(kind: type, stored: Any) -> Answer:
@@ -74,5 +72,5 @@ class Run:
 
 def _inert(output: Output) -> Output | None:
     if output.kind is Output.Kind.PNG:
-        return output if PNG.fullmatch(output.content) else None
+        return output if output.is_a_fit_picture else None
     return Output(output.kind, plain(output.content), plain(output.error))

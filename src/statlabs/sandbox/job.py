@@ -21,15 +21,17 @@ class Options:
     confined: bool
     home: str
     processes: float
+    lanes: list[int] = field(default_factory=list)  # sockets, each of which sends it jobs
     job: str = ""  # where there is no fork, the one job that it runs
 
 
 @dataclass
 class Step:
-    """Runs `code`; or, with `footprint`, leaves it out; or takes one answer, for `last_look`."""
+    """Runs `code`; or, with only a `footprint`, leaves an example out; or takes a `last_look`."""
 
     code: str = ""
     shown: bool = False  # whether its output is wanted
+    drawn: bool = False  # and its figures too
     is_setup: bool = False
     footprint: Footprint | None = None
     last_look: str = ""

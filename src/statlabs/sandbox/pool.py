@@ -1,6 +1,5 @@
 """A pool of warm workers, confined unless the course has opted out where that is impossible."""
 
-import queue
 from pathlib import Path
 
 from ..model.errors import Refusal
@@ -32,31 +31,16 @@ class Pool:
         if reason and not allow_unconfined:
             raise Refusal(WAYS_ON.format(reason=reason))
         self.confined = not reason
-        self.runners = [
-            Runner(imports, limits, hidden, self.confined, libraries) for _ in range(size)
-        ]
-        self.idle: queue.Queue[Runner] = queue.Queue()
-        for runner in self.runners:
-            self.idle.put(runner)
-
-    def close(self) -> None:
-        self.stop()
-        for runner in self.runners:
-            runner.close()
-
-    def stop(self) -> None:
-        for runner in self.runners:
-            runner.stop()
+        self.size, self.runner = (
+            size,
+            Runner(imports, limits, hidden, self.confined, libraries, size),
+        )
 
     def self_test(self, keys: Path) -> None:
         if self.confined:
-            prove_confinement(self.runners[0], keys)
+            prove_confinement(self.runner, keys)
 
-    def run(self, job: Job, questions: str, files: dict[str, bytes]) -> Run:
-        runner = self.idle.get()
-        try:
-            run = runner.run(job, questions, files)
-            # The system's out-of-memory killer may have chosen an innocent process.
-            return runner.run(job, questions, files) if run.killed_from_outside else run
-        finally:
-            self.idle.put(runner)
+    def run(self, job: Job, questions: bytes, files: dict[str, bytes]) -> Run:
+        run = self.runner.run(job, questions, files)
+        # The system's out-of-memory killer may have chosen an innocent process.
+        return self.runner.run(job, questions, files) if run.killed_from_outside else run

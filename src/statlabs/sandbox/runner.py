@@ -1,14 +1,14 @@
-"""The grader's handle on one worker: sends it steps, and stops them at the limits."""
+"""The grader's handle on a worker: sends it steps, and stops them at the limits."""
 
 import contextlib
 import os
+import pickle
 import queue
 import shutil
 import subprocess
 import sys
 import tempfile
-import threading
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from pathlib import Path
 
@@ -19,11 +19,13 @@ from ..model.remarks import Limit
 from . import ONE_THREAD
 from .events import Run
 from .job import Job, Options
+from .lanes import ForkingLane, Lane, SpawningLane, WorkerDied
 from .meter import Meter, end
 from .scratch import fill
 
 CAN_FORK = sys.platform == "linux"
 POLL_SECONDS = 0.5
+NO_QUESTIONS = pickle.dumps([])
 LEAST_FREE_BYTES = 20_000_000
 # What Python and the numerical libraries need in order to start; no tokens or passwords.
 INHERITED = "HOME USERPROFILE SYSTEMROOT TEMP LD_LIBRARY_PATH OPENBLAS_CORETYPE XDG_CACHE_HOME"
@@ -37,16 +39,30 @@ class Runner:
         hidden: list[Path],
         confined: bool,
         libraries: Path | None = None,  # imported in place of ours
+        width: int = 1,  # how many jobs run at once
     ) -> None:
-        self.limits, self.libraries = limits, libraries
+        self.limits, self.libraries, self.closing = limits, libraries, False
         self.home = tempfile.TemporaryDirectory(prefix="statlabs-", ignore_cleanup_errors=True)
-        self.options = Options(
+        self.log = tempfile.TemporaryFile()  # noqa: SIM115  (closed with the runner)
+        options = Options(
             imports, list(map(str, hidden)), confined, self.home.name, limits.processes
         )
-        self.replies: queue.Queue[int | None] = queue.Queue()
-        self.log = tempfile.TemporaryFile()  # noqa: SIM115  (closed with the runner)
-        self.worker = self._start(self.options) if CAN_FORK else None
-        self.closing = False
+        self.lanes: Sequence[Lane]
+        if CAN_FORK:
+            self.lanes = lanes = [ForkingLane() for _ in range(width)]
+            options.lanes = [lane.workers_end.detach() for lane in lanes]
+            self.worker: subprocess.Popen[bytes] | None = self._start(options)
+            for descriptor in options.lanes:
+                os.close(descriptor)
+        else:
+            self.worker = None
+            self.lanes = [
+                SpawningLane(lambda folder: self._start(replace(options, job=str(folder))))
+                for _ in range(width)
+            ]
+        self._idle: queue.SimpleQueue[Lane] = queue.SimpleQueue()
+        for lane in self.lanes:
+            self._idle.put(lane)
 
     def _start(self, options: Options) -> subprocess.Popen[bytes]:
         environment = {name: os.environ[name] for name in INHERITED.split() if name in os.environ}
@@ -63,23 +79,17 @@ class Runner:
         process = subprocess.Popen(
             [sys.executable, "-P", "-m", "statlabs.sandbox.worker"],
             stdin=subprocess.PIPE,
-            stdout=subprocess.PIPE,
+            stdout=subprocess.DEVNULL,
             stderr=self.log,
-            bufsize=0,
+            pass_fds=options.lanes,
             cwd=self.home.name,
             env=environment,
             start_new_session=True,  # it outlives a killed grader just long enough to clean up
         )
-        _send(process, options)
-        threading.Thread(target=self._listen, args=[process], daemon=True).start()
+        assert process.stdin is not None
+        with contextlib.suppress(OSError), process.stdin:  # a dead worker shows in its reply
+            process.stdin.write(dumps(options).encode())
         return process
-
-    def _listen(self, process: subprocess.Popen[bytes]) -> None:
-        assert process.stdout is not None
-        with process.stdout:
-            for line in process.stdout:
-                self.replies.put(int(line))
-        self.replies.put(None if CAN_FORK else process.wait())
 
     def _disk_is_full(self) -> bool:
         return shutil.disk_usage(tempfile.gettempdir()).free < LEAST_FREE_BYTES
@@ -91,36 +101,32 @@ class Runner:
         detail = detail or self.log.read().decode(errors="replace")[-2000:] or "a worker died."
         return Refusal(f"The grader failed, and no student is charged for it: {detail}")
 
-    def run(self, job: Job, questions: str = "[]", files: Mapping[str, bytes] = {}) -> Run:
-        """`questions` is JSON; `files` fill the working folder."""
+    def run(
+        self, job: Job, questions: bytes = NO_QUESTIONS, files: Mapping[str, bytes] = {}
+    ) -> Run:
+        """`questions` is a pickled list; `files` fill the working folder."""
         with tempfile.TemporaryDirectory(dir=self.home.name, ignore_cleanup_errors=True) as name:
             folder = Path(name)
-            (folder / "job.json").write_text(dumps(job))
-            (folder / "questions.json").write_text(questions)
+            (folder / "job").write_bytes(pickle.dumps(job) + questions)
             (folder / "events").touch()
             fill(folder / "work", files)
-            run = self._supervise(folder, len(job.steps))
+            lane = self._idle.get()
+            try:
+                run = self._supervise(lane, folder, len(job.steps))
+            except WorkerDied:
+                raise self._fault() from None
+            finally:
+                self._idle.put(lane)
             if self._disk_is_full():
                 raise self._fault()
         if run.step < 0 or self.closing:
             raise self._fault(run.fault)
         return run
 
-    def _supervise(self, folder: Path, steps: int) -> Run:
-        if self.worker:
-            _send(self.worker, str(folder))
-            pid = self.replies.get()
-        else:
-            pid = self._start(replace(self.options, job=str(folder))).pid
-        if pid is None:
-            self.replies.put(None)
-            raise self._fault()
-        run, meter = Run(), Meter(pid, folder / "work", self.limits)
+    def _supervise(self, lane: Lane, folder: Path, steps: int) -> Run:
+        run, meter = Run(), Meter(lane.start(folder), folder / "work", self.limits)
         with open(folder / "events", "rb") as events:
-            while True:
-                with contextlib.suppress(queue.Empty):
-                    code = self.replies.get(timeout=POLL_SECONDS)
-                    break
+            while (code := lane.exit_code(POLL_SECONDS)) is None:
                 run.read(events, steps)
                 run.stopped = run.stopped or meter.exceeded(run)
                 if run.stopped or self.closing or run.seconds > self.limits.submission_seconds:
@@ -128,9 +134,6 @@ class Runner:
                     end(meter.family())
             if not run.stopped:  # otherwise the blame stays with the step that was measured
                 run.read(events, steps)
-        if code is None:
-            self.replies.put(None)
-            raise self._fault()
         if not run.done and not run.stopped:
             run.stopped, run.killed_from_outside = Limit.CRASH, code == -9
         return run
@@ -138,8 +141,8 @@ class Runner:
     def stop(self) -> None:
         """Ask any job to end; close() then waits for it."""
         self.closing = True
-        if self.worker and self.worker.stdin:
-            self.worker.stdin.close()
+        for lane in self.lanes:
+            lane.stop()
 
     def close(self) -> None:
         self.stop()
@@ -147,9 +150,3 @@ class Runner:
             self.worker.wait()
         self.log.close()
         self.home.cleanup()
-
-
-def _send(process: subprocess.Popen[bytes], message: Options | str) -> None:
-    assert process.stdin is not None
-    with contextlib.suppress(OSError, ValueError):  # a dead worker shows in its reply
-        process.stdin.write(dumps(message).encode() + b"\n")

@@ -15,10 +15,7 @@ from IPython.core.interactiveshell import InteractiveShell
 from IPython.external.pickleshare import PickleShareDB
 from traitlets.config import Config
 
-from ..model.cells import Output
-
-MOST_OUTPUTS = 30
-LARGEST_PICTURE = 1_000_000
+from ..model.cells import MOST_OUTPUTS, Output
 
 
 class _Stream(io.TextIOBase):
@@ -106,10 +103,12 @@ class Shell(InteractiveShell):
         """Where %store and %cd keep values. IPython's own folder is closed to confined code."""
         return PickleShareDB(self.scratch / ".stored") if self.scratch else {}
 
-    def run(self, source: str, most_text: int = 20_000, draw: bool = True) -> list[Output]:
+    def run(
+        self, source: str, most_text: int = 20_000, shown: bool = True, drawn: bool = True
+    ) -> list[Output]:
         self.outputs, self.error, self.text_left = [], None, most_text
         formatter: Any = self.display_formatter
-        formatter.active_types = ["text/plain", "image/png"] if draw else []
+        formatter.active_types = ["text/plain", *(["image/png"] if drawn else [])] if shown else []
         out: Any = _Stream(self, Output.Kind.STDOUT)
         err: Any = _Stream(self, Output.Kind.STDERR)
         with contextlib.redirect_stdout(out), contextlib.redirect_stderr(err):
@@ -142,8 +141,8 @@ class Shell(InteractiveShell):
         png = base64.b64encode(png).decode() if isinstance(png, bytes) else png
         if len(self.outputs) >= MOST_OUTPUTS:
             return
-        if 0 < len(png) <= LARGEST_PICTURE:
-            self.outputs.append(Output(Output.Kind.PNG, png))
+        if (picture := Output(Output.Kind.PNG, png)).is_a_fit_picture:
+            self.outputs.append(picture)
         else:
             text = self._clip(str(data.get("text/plain", "")))
             self.outputs.append(Output(Output.Kind.TEXT, text))

@@ -5,15 +5,17 @@ value in its place: it fails, naming it. The grader then runs the whole notebook
 """
 
 import re
+from collections.abc import Iterator
+from contextlib import contextmanager
 from typing import Any
 
 from ..labcheck.answer import Raised
+from ..labcheck.state import UNDEFINED
 from ..model.cells import Output
 from ..model.key import Footprint
-from .job import Report
+from .job import Report, Step
 from .shell import Shell
 
-SWALLOWED = re.compile(r"name '(\w+)' is not defined")
 # An example's `import a.b` also gives `a` an attribute.
 NO_SUBMODULE = re.compile(r"AttributeError: module ")
 
@@ -22,22 +24,31 @@ class Skipper:
     def __init__(self, shell: Shell) -> None:
         self.shell = shell
         self.from_setup: dict[str, Any] = {}
-        self.read: set[str] = set()  # by any example so far, as its functions may be called later
+        self.from_examples: dict[str, Any] = {}  # made from nothing of the student's
         self.withheld: set[str] = set()
 
-    def note_setup(self, before: dict[str, Any]) -> None:
-        names = self.shell.user_ns.items()
-        self.from_setup |= {n: v for n, v in names if n not in before or before[n] is not v}
+    def _reads_only(self, footprint: Footprint, known: dict[str, Any]) -> bool:
+        names = self.shell.user_ns
+        return all(names[n] is known.get(n, self) for n in names.keys() & footprint.reads)
+
+    @contextmanager
+    def watching(self, step: Step) -> Iterator[None]:
+        """Notes the objects that the lab's own cells make."""
+        ours = self.from_setup | self.from_examples
+        is_untouched = step.footprint and self._reads_only(step.footprint, ours)
+        before = dict(self.shell.user_ns)
+        yield
+        if step.is_setup or is_untouched:
+            made = {n: v for n, v in self.shell.user_ns.items() if before.get(n, self) is not v}
+            (self.from_setup if step.is_setup else self.from_examples).update(made)
 
     def skip(self, footprint: Footprint) -> bool:
-        """False if the example would have touched an object of the student's."""
+        """False if the example could have changed an object that the student's code can reach."""
         import matplotlib.pyplot as plt
 
         names = self.shell.user_ns
-        self.read.update(footprint.reads)
-        if plt.get_fignums():
-            return False
-        if any(names[n] is not self.from_setup.get(n, self) for n in self.read & names.keys()):
+        left_as_they_are = self.from_setup | ({} if footprint.alters else self.from_examples)
+        if plt.get_fignums() or not self._reads_only(footprint, left_as_they_are):
             return False
         last_value_shown = ["_"] if names.get("_") is self.shell.displayhook._ else []
         for name in (*footprint.sets, *last_value_shown):
@@ -50,6 +61,9 @@ class Skipper:
         errors = [output.content for output in report.errors + report.passed_over]
         errors += [found.answer.error for found in report.found if isinstance(found.answer, Raised)]
         warnings = [o.content for o in report.outputs if o.kind is Output.Kind.STDERR]
-        named = {*re.findall(r"\w+", " ".join(errors)), *SWALLOWED.findall(" ".join(warnings))}
+        named = set(UNDEFINED.findall(" ".join(warnings)))
+        for error in errors:
+            is_pythons_own = error.startswith("NameError") and UNDEFINED.search(error)
+            named.update(re.findall(UNDEFINED if is_pythons_own else r"\w+", error))
         absent = self.withheld - self.shell.user_ns.keys()
         return bool(named & absent or (self.withheld and any(map(NO_SUBMODULE.match, errors))))

@@ -4,9 +4,9 @@ It never reads a job, so one submission cannot be found in the memory of the nex
 """
 
 import contextlib
-import gc
 import json
 import os
+import pickle
 import select
 import shutil
 import signal
@@ -15,35 +15,15 @@ import traceback
 from pathlib import Path
 from typing import NoReturn
 
-import msgspec
 import psutil
 
-from ..labcheck.stored import dumps, read_question
+from ..labcheck.stored import dumps
 from ..model.limits import Limits
 from . import confine
 from .child import run_steps
-from .job import Event, Job, Options
+from .job import Event, Options
 from .shell import Shell
-
-# Matplotlib loads its fonts and its formula parser on first use.
-WARM_UP = r"""
-import matplotlib.pyplot as plt
-plt.style.use("default")
-plt.figure(figsize=(2, 2), layout="constrained").gca().set(xscale="log", xlabel=r"$\lambda$ a")
-"""
-
-
-def warm_shell(imports: str) -> Shell:
-    shell = Shell.create()
-    shell.run(imports + WARM_UP)
-    if shell.error:
-        sys.exit(f"The lab's imports fail here: {shell.error!r}")
-    shell.reset()
-    shell.user_ns.update(_="", __="", ___="")  # as in a new kernel
-    msgspec.json.decode(dumps(Job([], Limits())), type=Job)  # it studies a type on first use
-    gc.collect()
-    gc.freeze()  # or each child's collector would copy every shared page
-    return shell
+from .warming import warm_shell
 
 
 def _limit_resources(limits: Limits) -> None:
@@ -65,8 +45,8 @@ def run_job(shell: Shell, folder: Path, readable: list[Path] | None) -> NoReturn
         nowhere = os.open(os.devnull, os.O_RDWR)
         for standard in (0, 1, 2):
             os.dup2(nowhere, standard)
-        job = msgspec.json.decode((folder / "job.json").read_bytes(), type=Job)
-        questions = list(map(read_question, json.loads((folder / "questions.json").read_bytes())))
+        with open(folder / "job", "rb") as file:  # the grader's, and out of any submission's reach
+            job, questions = pickle.load(file), pickle.load(file)
         if sys.platform == "linux":
             confine.prctl(confine.PR_SET_CHILD_SUBREAPER, 1)
             _limit_resources(job.limits)
@@ -109,21 +89,28 @@ def _wait_for(child: int, most_processes: float) -> int | None:
     return None if orphaned else code
 
 
+def _request() -> bytes:
+    """A job's folder; or nothing, once the grader has finished or been killed."""
+    with contextlib.suppress(ConnectionError):
+        return os.read(0, 2**16)
+    return b""
+
+
 def _reply(number: int) -> None:
-    with contextlib.suppress(BrokenPipeError):  # the grader is gone, as stdin will show
-        os.write(1, b"%d\n" % number)
+    with contextlib.suppress(ConnectionError):  # the grader is gone, as stdin will show
+        os.write(1, b"%d" % number)
 
 
 def serve(shell: Shell, readable: list[Path] | None, most_processes: float) -> None:
     confine.prctl(confine.PR_SET_CHILD_SUBREAPER, 1)
     signal.pthread_sigmask(signal.SIG_BLOCK, [signal.SIGCHLD])
-    for line in sys.stdin:
+    while folder := _request():
         child = os.fork()
         if child == 0:
             os.setpgid(0, 0)
             signal.pthread_sigmask(signal.SIG_UNBLOCK, [signal.SIGCHLD])
             confine.prctl(confine.PR_SET_PDEATHSIG, signal.SIGKILL)
-            run_job(shell, Path(json.loads(line)), readable)
+            run_job(shell, Path(os.fsdecode(folder)), readable)
         with contextlib.suppress(OSError):  # on both sides, so that whichever runs first makes it
             os.setpgid(child, child)
         _reply(child)
@@ -132,18 +119,38 @@ def serve(shell: Shell, readable: list[Path] | None, most_processes: float) -> N
         _reply(code)
 
 
+def _take_lane(lanes: list[int]) -> None:
+    """Fork a copy of this warm process for each lane but the first. Each keeps only its own."""
+    own = lanes[0]
+    for lane in lanes[1:]:
+        if os.fork() == 0:
+            confine.prctl(confine.PR_SET_PDEATHSIG, signal.SIGKILL)
+            own = lane
+            break
+    for standard in (0, 1):
+        os.dup2(own, standard)
+    for lane in lanes:
+        os.close(lane)
+
+
 def main(options: Options) -> None:
     readable = None
     if options.confined:
         if reason := confine.why_unavailable():
             sys.exit(reason)
         readable = confine.readable_paths([Path(path) for path in options.hidden])
+    shell, first = warm_shell(options.imports), os.getpid()
     if options.job:
-        run_job(warm_shell(options.imports), Path(options.job), readable)
-    serve(warm_shell(options.imports), readable, options.processes)
-    shutil.rmtree(options.home, ignore_errors=True)  # the grader may have been killed
+        run_job(shell, Path(options.job), readable)
+    _take_lane(options.lanes)
+    serve(shell, readable, options.processes)
+    if os.getpid() == first:
+        with contextlib.suppress(ChildProcessError):
+            while True:
+                os.wait()
+        shutil.rmtree(options.home, ignore_errors=True)  # the grader may have been killed
     os._exit(0)
 
 
 if __name__ == "__main__":
-    main(Options(**json.loads(sys.stdin.readline())))
+    main(Options(**json.load(sys.stdin)))

@@ -1,7 +1,6 @@
 """The connection to gradebook.db, through nbgrader, which creates and checks its own tables."""
 
 import os
-import sys
 import sysconfig
 from collections.abc import Mapping, Sequence
 from functools import cached_property
@@ -16,8 +15,6 @@ NOTES = """CREATE TABLE IF NOT EXISTS statlabs_note (
 
 
 def nbgrader_api() -> ModuleType:
-    # jsonschema, deep in nbgrader's imports, would spend a second on this optional grammar.
-    sys.modules.setdefault("rfc3987_syntax", None)  # type: ignore[arg-type]
     # nbgrader creates a gradebook by calling `alembic`, and finds it on the PATH.
     scripts = sysconfig.get_path("scripts")
     if scripts not in os.environ.get("PATH", "").split(os.pathsep):

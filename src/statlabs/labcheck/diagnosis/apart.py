@@ -7,6 +7,7 @@ import signal
 import sys
 import warnings
 from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from typing import Any, NoReturn
 
 from ..cause import Cause
@@ -39,6 +40,21 @@ def apart(seconds: float, work: Callable[[], Iterator[Cause]]) -> list[Cause]:
             return [Cause(**json.loads(line)) for line in pipe]
     finally:
         os.waitpid(child, 0)
+
+
+@contextmanager
+def within(seconds: float) -> Iterator[None]:
+    """For use in the copy, so that one endless loop does not take all of its time."""
+
+    def stop(*details: object) -> NoReturn:
+        raise TimeoutError
+
+    signal.signal(signal.SIGVTALRM, stop)
+    signal.setitimer(signal.ITIMER_VIRTUAL, seconds)
+    try:
+        yield
+    finally:
+        signal.setitimer(signal.ITIMER_VIRTUAL, 0)
 
 
 def _in_the_copy(

@@ -34,7 +34,7 @@ class Locator:
         self.values = replay.trace.values  # of the code as it stands
         self.right = self._agreeing(self.values)
         self.wrong: list[ast.AST] = [part for line in flow.ends for part in line.parts]
-        self.suspects, self.edge = self._suspects(self.values), self._edge()
+        self.suspects, self.edge = self._suspects(self.values, self.right), self._edge()
         self.users, self.proven = set[ast.AST](), set[ast.AST]()
 
     def _agreeing(self, values: dict[ast.AST, Values]) -> set[ast.AST]:
@@ -43,10 +43,10 @@ class Locator:
             n for n, found in values.items() if steps.has_each(found) or steps.has_together(found)
         }
 
-    def _suspects(self, values: dict[ast.AST, Values]) -> set[ast.AST]:
+    def _suspects(self, values: dict[ast.AST, Values], agreeing: set[ast.AST]) -> set[ast.AST]:
         """What the wrong values are made from, apart from what is seen to be right."""
         flow, wrong = self.flow, set(self.wrong)
-        right = self._agreeing(values) - wrong
+        right = agreeing - wrong
         telling = [node for node in right if is_telling(values[node][-1])]
         passed_on = {name.id for node in wrong if only_packs(node) for name in loads(node)}
 
@@ -109,7 +109,8 @@ class Locator:
                 if node in self.right:  # the fault may as well be in how the value is used
                     self.users |= self.suspects
                 self.wrong, self.proven = [node], set(ast.walk(node)) & self.flow.line_of.keys()
-                self.suspects, self.edge = self._suspects(mended), self._edge()
+                self.suspects = self._suspects(mended, self._agreeing(mended))
+                self.edge = self._edge()
                 yield from self._about(node, supply)
 
     def _about(self, node: ast.AST, supply: np.ndarray) -> Iterator[Cause]:
@@ -132,8 +133,9 @@ class Locator:
         supplies = [values for values in known if not had.has(values)]
         candidates = (self.suspects | self.edge) & self.replay.trace.replaceable
         for node, found in self.values.items():
-            if node in candidates:
-                theirs = np.concatenate(found)
+            theirs = np.concatenate(found)
+            # Some number among so many would mend it by luck.
+            if node in candidates and not (node in self.edge and theirs.size == 1):
                 fitting = [s for s in supplies if s.size in (theirs.size, found[0].size)]
                 fitting.sort(key=lambda supply: _distance(theirs[: supply.size], supply))  # noqa: B023
                 later = 0 if node in self.flow.line_of[node].parts else 2

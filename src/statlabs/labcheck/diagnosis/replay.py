@@ -61,6 +61,8 @@ class Replay:
         self.trace = Trace(attempt.statements)
         self.watched = [ast.unparse(statement) for statement in self.trace.statements]
         self.modules = [ast.Module([statement], []) for statement in attempt.statements]
+        self.sources = list(map(ast.unparse, self.modules))
+        self.changed: int | None = None  # the statement in which a change is being tried
         self.touched = {name.id for module in self.modules for name in loads(module)}
         own = stored_by(*(s for s in attempt.statements if not isinstance(s, ast.FunctionDef)))
         self.touched |= own
@@ -68,7 +70,7 @@ class Replay:
         # A kernel's own `input` would wait for a key.
         self.start |= {"_np": np, WATCH: self.trace, "input": None}
         # A figure is drawn on, so it cannot be taken up from a later statement.
-        draws = [bool(DRAWS.search(ast.unparse(module))) for module in self.modules]
+        draws = [bool(DRAWS.search(source)) for source in self.sources]
         is_drawn = self.question.kind is Kind.FIGURE and any(draws)
         self.last_start = draws.index(True) if is_drawn else len(draws)
         self.before: list[dict[str, Any]] = []  # the variables before each statement
@@ -91,14 +93,16 @@ class Replay:
         fresh = {"lab": _QuietLab(question, self.lab)}
         self._restore(self.before[first] if first else self.start | _given(question) | fresh)
         try:
-            for number, module in enumerate(self.modules[first:], start=first):
+            sources = self.watched if watched else self.sources
+            if self.changed is not None:
+                # Through text, as a changed node has no place in the source, and may appear twice.
+                sources = list(sources)
+                sources[self.changed] = ast.unparse(self.modules[self.changed])
+            for source in sources[first:]:
                 if recording:
                     self.before.append(self._copied(self.names))
                 started = time.perf_counter()
-                # Through text, as a changed node has no place in the source, and may appear twice.
-                exec(
-                    _compiled(self.watched[number] if watched else ast.unparse(module)), self.names
-                )
+                exec(_compiled(source), self.names)
                 if recording:
                     self.seconds.append(time.perf_counter() - started)
             return take_answer(question, self.names.get(question.variable))
@@ -111,7 +115,8 @@ class Replay:
     def is_right(self, question: Question, first: int = 0, watched: bool = False) -> bool:
         if (answer := self.answer(question, first, watched)) is None:
             return False
-        verdict = judge(question, answer)
+        accepted = [known for known in question.mistakes if known.credit == 1]
+        verdict = judge(replace(question, mistakes=accepted, public_answers=[]), answer)
         return verdict.credit == 1 or bool(
             verdict.finding and verdict.finding.difference is Difference.AXES
         )

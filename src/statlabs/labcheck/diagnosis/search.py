@@ -3,6 +3,7 @@
 import ast
 import contextlib
 import numbers
+import time
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from typing import Any
@@ -16,7 +17,7 @@ from ..kinds import compare
 from ..kinds.names import Names
 from ..question import Kind, Question
 from ..verdict import judge
-from .apart import apart
+from .apart import apart, within
 from .attempt import Attempt, callee, loads, only_labels, stored_by
 from .flow import Flow
 from .locate import Locator
@@ -29,6 +30,7 @@ SECONDS = 1.6
 CONVERSIONS = "logit expit log exp sqrt add_constant transform"
 EMPTY = ("[]", "0", "0.0")
 UNLIKELY = 4  # added to the rank of a change to a line that is seen to be right
+COMMON = 2  # on such a line, a change of a higher rank more often hides a fault than mends one
 FOUND_A_SLIP = Cause("")  # what comes before it is a place, and what follows is a slip
 
 
@@ -88,7 +90,9 @@ class Searcher:
 
     def causes(self, answer: Answer) -> Iterator[Cause]:
         # Changes can be judged only if this code alone gives the student's answer.
+        started = time.process_time()
         again = self.replay.answer(self.question, watched=True)
+        self.patience = 0.02 + 3 * (time.process_time() - started)  # for one change
         if again is None or (
             again != answer and answer.comparable and compare(self.question, answer, again)
         ):
@@ -111,18 +115,22 @@ class Searcher:
         yield from (FOUND_A_SLIP, found.cause)
         # Where two lines must agree, changing either mends the answer, and we cannot say which.
         for edit in edits:
-            alike = edit.slip.cause == found.slip.cause and edit.rank == found.rank
-            if alike and edit.cause.line != found.cause.line and self._mends(edit, quick):
+            if edit.rank > found.rank + 1:
+                return
+            is_a_rival = edit.slip.rank <= found.slip.rank and edit.cause.line != found.cause.line
+            if is_a_rival and self._mends(edit, quick):
                 ends = sorted((found.cause.line, edit.cause.line))
                 yield Cause("either-line", [str(line) for line in ends])
                 return
 
     def _mends(self, edit: Edit, quick: Question) -> bool:
         draws = [self.question, *([self.twin] if self.twin else [])]
-        with edit.made():
-            return self.replay.is_right(quick, edit.statement) and all(
-                map(self.replay.is_right, draws)
-            )
+        self.replay.changed = edit.statement
+        with contextlib.suppress(TimeoutError), edit.made():
+            with within(self.patience):
+                is_promising = self.replay.is_right(quick, edit.statement)
+            return is_promising and all(map(self.replay.is_right, draws))
+        return False
 
     def _may_only_offset(self, slip: Slip, node: ast.AST, line: Any, known: bool) -> bool:
         """Whether adding this step could hide the real fault and so blame the wrong line."""
@@ -197,7 +205,8 @@ class Searcher:
                 else:
                     later = slow + (1 if node in edge else 2 if line in suspected else UNLIKELY)
                 for slip in slips.at(node, parent):
-                    if self._may_only_offset(slip, node, line, node in settled):
+                    is_far_fetched = later >= UNLIKELY and slip.rank > COMMON
+                    if is_far_fetched or self._may_only_offset(slip, node, line, node in settled):
                         continue
                     if slip.cause != "variable" or _alike(self.values, node, slip.mended):
                         rank = slip.rank + (slow if slip.cause == "unpacking" else later)

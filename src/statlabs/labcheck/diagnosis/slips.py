@@ -9,7 +9,7 @@ from typing import Any
 
 from ..messages import code
 from ..question import Guide
-from .attempt import callee
+from .attempt import callee, loads
 
 LONGEST_QUOTE = 60
 MIXED_UP = """
@@ -53,13 +53,14 @@ USUAL_SETTINGS = {
     ],
     "sort_values sorted sort": ["ascending=False", "reverse=True"],
     "cross_val_score cross_validate GridSearchCV RidgeCV": ["scoring='neg_mean_squared_error'"],
-    "cut digitize": ["right=False", "right=True"],
+    "cut digitize": ["right=False", "right=True", "include_lowest=True"],
     "searchsorted": ["side='right'"],
     "get_dummies": ["drop_first=True"],
     "lowess": ["it=0", "return_sorted=False"],
     "array zeros_like full": ["dtype=float"],
 }
 DISTRIBUTIONS = "pdf logpdf cdf sf ppf laplace norm"  # the argument after the value is a location
+WITH_INTERCEPT = "_np.column_stack([_np.ones(len(_)), _])"
 # What may have been left undone to a value `_`, with its cause and rank.
 FORGOTTEN = [
     ("_ * 1.0", "whole-numbers", 3),
@@ -84,7 +85,7 @@ FORGOTTEN = [
     ("_np.linalg.inv(_)", "inverse", 6),
     ("_np.sum(_)", "total", 6),
     ("_np.mean(_)", "total", 6),
-    ("_np.column_stack([_np.ones(len(_)), _])", "intercept", 6),
+    (WITH_INTERCEPT, "intercept", 6),
     ("_[1:]", "part", 7),
     ("_[:-1]", "part", 7),
     ("_[0]", "part", 7),
@@ -121,12 +122,16 @@ def _with(node: ast.AST, **changes: object) -> ast.AST:
     return type(node)(**{**dict(ast.iter_fields(node)), **changes})
 
 
-def _expression(text: str, **parts: ast.AST) -> Any:
-    class Fill(ast.NodeTransformer):
-        def visit_Name(self, name: ast.Name) -> ast.AST:
-            return parts.get(name.id, name)
+@dataclass
+class _Fill(ast.NodeTransformer):
+    parts: dict[str, ast.AST]
 
-    return Fill().visit(ast.parse(text, mode="eval").body)
+    def visit_Name(self, name: ast.Name) -> ast.AST:
+        return self.parts.get(name.id, name)
+
+
+def _expression(text: str, **parts: ast.AST) -> Any:
+    return _Fill(parts).visit(ast.parse(text, mode="eval").body)
 
 
 @dataclass
@@ -206,7 +211,8 @@ class Slips:
         for number in self.numbers:
             for template in (f"_ * {number}", f"_ / {number}"):
                 yield Slip(_expression(template, _=node), "factor", 5 + later)
-        for other in self.arrays if whole else []:
+        used = {name.id for name in loads(node)}
+        for other in (name for name in self.arrays if whole and name not in used):
             for operator in "+-*/":
                 mended = _expression(f"_ {operator} {other}", _=node)
                 yield Slip(mended, "left-out", 6, (quote(node), code(other)))
@@ -249,8 +255,10 @@ class Slips:
                 yield Slip(ast.Constant(text), "constant", 3 if text in self.guide.strings else 4)
 
     def _operator(self, node: ast.BinOp | ast.AugAssign | ast.BoolOp) -> Iterator[Slip]:
+        by_one = getattr(getattr(node, "right", None), "value", None) == 1
         for other in OTHER_OPERATORS.get(type(node.op), []):
-            yield Slip(_with(node, op=other()), "operator", 2)
+            if not (by_one and other in (ast.Mult, ast.Div)):  # which would only drop the 1
+                yield Slip(_with(node, op=other()), "operator", 2)
         if isinstance(node.op, ast.BitXor):
             yield Slip(_with(node, op=ast.Pow()), "operator", 2)
         if isinstance(node, ast.BinOp):
@@ -312,7 +320,9 @@ class Slips:
         if name in ("eigh", "argsort") and given:
             turned = _with(node, args=[_expression("-_", _=given[0]), *given[1:]])
             yield Slip(turned, "smallest-first", 3, (code(name),))
-        if name == "predict":
+        if name in ("column_stack", "hstack"):
+            yield Slip(_expression(WITH_INTERCEPT, _=node), "intercept", 1)
+        if name in ("predict", "decision_function"):
             probability = _with(node, func=_with(node.func, attr="predict_proba"))
             yield Slip(_expression("_[:, 1]", _=probability), "method", 2, (code(name),))
         if name == "range" and len(given) == 1:

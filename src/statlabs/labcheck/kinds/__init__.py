@@ -84,8 +84,10 @@ def watching_for(libraries: list[str]) -> Iterator[list[str]]:
     prefixes = tuple(f"{library}." for library in libraries)
 
     def watch(frame: FrameType, event: str, value: object) -> None:
+        if event != "call" or called:
+            return
         module = f"{frame.f_globals.get('__name__')}."
-        if event == "call" and module.startswith(prefixes) and not called and not _importing(frame):
+        if module.startswith(prefixes) and not _importing(frame):
             called.extend(name for name in libraries if module.startswith(f"{name}."))
 
     before = sys.getprofile()
