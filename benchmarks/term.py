@@ -1,4 +1,4 @@
-"""Times every command on classes of 100, 300, 600 and 1,000, and Formgrader's pages at 600."""
+"""Times every command on classes of 100 and 1,000, and Formgrader's pages at 1,000."""
 
 import json
 import re
@@ -46,19 +46,22 @@ def formgrader_pages(course):
     opener = urllib.request.build_opener(urllib.request.ProxyHandler({}))
     opener.addheaders = [("Authorization", "token benchmark")]
 
-    def fetch(what, path):
+    def fetch(what, path, posted=None):
         started = time.perf_counter()
-        content = opener.open(f"http://127.0.0.1:{port}/formgrader/{path}").read()
-        show(f"Formgrader, 600: {what}", time.perf_counter() - started)
+        content = opener.open(f"http://127.0.0.1:{port}/formgrader/{path}", posted).read()
+        show(f"Formgrader, 1000: {what}", time.perf_counter() - started)
         return content
 
     try:
-        time.sleep(15)
+        time.sleep(8)
         fetch("list of assignments", "api/assignments")
         fetch("list of submissions", f"api/submissions/{LAB}")
         listed = json.loads(fetch("list for marking", f"api/submitted_notebooks/{LAB}/{LAB}"))
         for what, paper in zip(("the first notebook", "the next notebook"), listed, strict=False):
             assert re.search(b"Rubric", fetch(what, f"submissions/{paper['id']}/"))
+        button = f"api/submission/{LAB}/sample-0007/autograde"
+        for what in ("Autograde for one student", "the same again"):
+            assert "1 graded" in json.loads(fetch(what, button, b""))["log"]
     finally:
         server.terminate()
         server.wait()
@@ -66,31 +69,27 @@ def formgrader_pages(course):
 
 def measure(root, size):
     course = new_course(root)
-    timed(root, "statlabs", "release", LAB)
+    timed(root, "statlabs", "release", LAB, "--due", "2099-01-01 12:00")
     papers = simulate_class(course, LAB, size, seed=size)
     as_canvas_download(course, papers)
     collected = timed(root, "statlabs", "collect", LAB, "canvas.zip", "--roster", "roster.csv")
     graded = timed(root, "statlabs", "grade", LAB, "-j", 2, watch=True)
     assert wrong_scores(course, LAB, papers) == []
-    memory = (
-        f"{graded.peak_mb:.0f} MB for the grader and {graded.workers_mb:.0f} MB for its workers"
-    )
+    memory = f"{graded.peak_mb:.0f} MB for the grader and {graded.workers_mb:.0f} MB for workers"
     show(f"`grade`, {size}", graded.seconds, f"; {graded.seconds / size:.3f} s each; {memory}")
-    if size == 300:
-        show("`grade` again, 300", timed(root, "statlabs", "grade", LAB).seconds)
-    if size == 600:
-        formgrader_pages(course)
     if size == 1000:
+        show("`grade` again, 1000", timed(root, "statlabs", "grade", LAB).seconds)
         show("`collect`, 1000", collected.seconds)
         canvas = ("--format", "canvas", "--roster", "roster.csv", "--auto-only")
         for command, *options in [("export", *canvas), ("report",), ("status",), ("feedback",)]:
             seconds = timed(root, "statlabs", command, LAB, *options, ok=(0, 3)).seconds
             show(f"`{command}`, 1000", seconds)
         show("`statlabs --help`", timed(root, "statlabs", "--help").seconds)
+        formgrader_pages(course)
 
 
 if __name__ == "__main__":
     print("| Work | Time |\n| --- | --- |")
-    for size in (100, 300, 600, 1000):
+    for size in (100, 1000):
         with tempfile.TemporaryDirectory() as scratch:
             measure(Path(scratch) / "course", size)

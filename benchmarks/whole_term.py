@@ -1,4 +1,4 @@
-"""Times the term's export and report on 15 assignments and 1,000 students.
+"""Times the term's commands on 15 assignments and 1,000 students.
 
 Forty hand-ins are really graded. The rest of the term repeats their results, each with its own
 folder and rows. Name a folder to keep the course there, or to time it again.
@@ -23,10 +23,16 @@ from statlabs.store.keys import load_key, save_key
 from statlabs.term.standing import changing
 
 LAB, ASSIGNMENTS, STUDENTS = "05-ridge", 15, 1000
+COMMANDS = (
+    "export --term --drop-lowest 2 --missing-zero",
+    "report",
+    "status",
+    "mark ridge --split 3",
+)
 
 
 def fill(course, book, key, chosen):
-    """Records each student as graded with the result chosen for them, and marked."""
+    """Records each student as graded with the result chosen for them, and marked but in LAB."""
     name = key.assignment
     for student in chosen:
         write_whole(course.folder("submitted", student, name) / f"{name}.ipynb", b"{}")
@@ -38,7 +44,9 @@ def fill(course, book, key, chosen):
 
         def marked(question, mark, result=result):
             auto = result.questions[question].score
-            return replace(mark, auto=auto, manual=2 if auto is None else None, needs_marking=False)
+            waits = auto is None and name == LAB
+            manual = 2 if auto is None and not waits else None
+            return replace(mark, auto=auto, manual=manual, needs_marking=waits)
 
         book.notes.write(name, student, replace(result, basis=submissions.look(student).basis))
         book.marks.register(name, student, None)
@@ -73,7 +81,7 @@ if __name__ == "__main__":
         if not root.exists():
             build(root)
         print("| Work | Time | Processor |\n| --- | --- | --- |")
-        for command in ("export --term --drop-lowest 2 --missing-zero", "report"):
+        for command in COMMANDS:
             before = processor_seconds()
             seconds = timed(root, "statlabs", *command.split(), ok=(0, 3)).seconds
             print(f"| `{command}` | {seconds:.1f} s | {processor_seconds() - before:.1f} s |")

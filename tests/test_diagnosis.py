@@ -139,6 +139,12 @@ SNAPSHOTS = {
         "    Z_new, done = Z_new / X_train.std(ddof=0), done + 1",
         "Read lines 2 and 3 together.",
     ),
+    "either of two parts": (
+        "standardise",
+        STANDARDISE + "Z_new = X_new - X_train.mean()\nfor _ in range(1, 3):\n"
+        "    Z_new = Z_new / X_train.std(ddof=0)",
+        "Line 3: Check both `1` and `3`.",
+    ),
     "a name from further down": (
         "standardise",
         STANDARDISE + "Z_new = pair_surface",

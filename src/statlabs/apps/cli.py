@@ -1,6 +1,7 @@
 """The command line's arguments. Nothing heavy is imported until a command runs."""
 
 import argparse
+import atexit
 import gc
 import io
 import sys
@@ -114,6 +115,7 @@ def main(arguments: list[str] | None = None) -> int:
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="backslashreplace")  # a name the terminal cannot show
     gc.set_threshold(200_000, 50)  # a term is millions of small records, and no sweep frees them
+    atexit.register(gc.freeze)  # nor need the last one, as Python ends
     commands = import_module(f".{options.pop('module')}", __package__)
 
     try:

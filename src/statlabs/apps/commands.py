@@ -2,12 +2,11 @@
 
 import os
 from pathlib import Path
-from typing import Any
 
 from ..model.errors import Refusal
 from ..store.course import Course, new_course
 from ..store.files import write_whole
-from .common import NEEDS_A_TA, out_file, print_lines, standings_on
+from .common import grade_and_report, out_file, print_lines, standings_on
 
 
 def demo(folder: Path) -> None:
@@ -181,15 +180,7 @@ def grade(name: str, workers: int, force: bool) -> int:
     assignments = [a for a in course.assignments(name) if course.students_who_submitted(a)]
     if not assignments:
         raise Refusal(f"Nothing is handed in for {name}. Run statlabs collect or nbgrader collect.")
-    return _grade(course, assignments, workers=max(workers, 0), force=force)
-
-
-def _grade(course: Course, assignments: list[str], **options: Any) -> int:
-    from .grading import grade
-
-    run = grade(course, assignments, **options)
-    print_lines(run.lines())
-    return NEEDS_A_TA if run.held or run.in_review else 0
+    return grade_and_report(course, assignments, workers=max(workers, 0), force=force)
 
 
 def add_colab() -> None:

@@ -2,9 +2,8 @@
 
 from collections.abc import Iterable
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
-from ..model.errors import Refusal
 from ..store.course import Course
 
 if TYPE_CHECKING:
@@ -18,16 +17,20 @@ def print_lines(lines: Iterable[str]) -> None:
         print(line)
 
 
-def standings_on(course: Course, name: str, auto_only: bool = False) -> list["Standing"]:
-    from ..model.standing import State
+def grade_and_report(course: Course, assignments: list[str], **options: Any) -> int:
+    from .grading import grade
+
+    run = grade(course, assignments, **options)
+    print_lines(run.lines())
+    return NEEDS_A_TA if run.held or run.in_review else 0
+
+
+def standings_on(course: Course, name: str) -> list["Standing"]:
     from ..store.gradebook import Gradebook
-    from ..term.standing import standings
+    from ..term.standing import standings_or_refuse
 
     with Gradebook(course) as book:
-        found = standings(course, book, name, auto_only)
-    if all(standing.state is State.MISSING for standing in found):
-        raise Refusal(f"Nothing is handed in for {name}.")
-    return found
+        return standings_or_refuse(course, book, name)
 
 
 def out_file(course: Course, name: str, ending: str) -> Path:

@@ -9,7 +9,7 @@ from ..model.lms import Lms
 from ..model.notices import Notice, about, needs_a_ta
 from ..store.course import Course
 from ..store.files import write_whole
-from .common import NEEDS_A_TA, out_file, print_lines, standings_on
+from .common import NEEDS_A_TA, grade_and_report, out_file, print_lines, standings_on
 
 
 def roster(sheet: Path | None, same: list[str] | None) -> int:
@@ -71,13 +71,8 @@ def settle(name: str, student: str, **options: Any) -> int:
     course, how, status = Course.here(), Settlement(**options), 0
     settled = settle(course, name, student, how)
     if settled.assignments and (how.use or how.undo):
-        from .grading import grade
-
-        run = grade(
-            course, sorted({*settled.assignments.values()}), only=settled.students.__contains__
-        )
-        print_lines(run.lines())
-        status = NEEDS_A_TA if run.held or run.in_review else 0
+        assignments = sorted({*settled.assignments.values()})
+        status = grade_and_report(course, assignments, only=settled.students.__contains__)
     with Gradebook(course) as book:
         found = standings(course, book, course.lab_of(name))
     print_lines(f"Recorded. {standing_line(s)}" for s in found if s.student in settled.students)

@@ -45,7 +45,7 @@ class MasterCell:
         )
 
 
-class Way(StrEnum):
+class VariantKind(StrEnum):
     MISTAKE = auto()
     ALTERNATIVE = auto()
     ALSO_ACCEPT = auto()
@@ -55,7 +55,7 @@ class Way(StrEnum):
 class Variant:
     """Another way to fill in an answer cell: a mistake, an alternative or an accepted answer."""
 
-    kind: Way
+    kind: VariantKind
     name: str
     message: str
     credit: float
@@ -218,7 +218,7 @@ def _read_variant(lab: str, cell: MasterCell) -> Variant:
 
     first: Any = _parsed(lab, cell).body[0]
     try:
-        kind = Way(first.value.func.attr)
+        kind = VariantKind(first.value.func.attr)
         name, message, credit, ruled_out, sign = declared(
             *map(ast.literal_eval, first.value.args),
             **{word.arg: ast.literal_eval(word.value) for word in first.value.keywords},
@@ -226,8 +226,8 @@ def _read_variant(lab: str, cell: MasterCell) -> Variant:
     except (AttributeError, TypeError, ValueError) as error:
         problem = f'open the cell with lab.mistake("name", "message") in plain strings ({error}).'
         raise cell_fault(lab, cell, problem) from error
-    if kind is Way.MISTAKE and not (message and 0 <= credit < 1):
+    if kind is VariantKind.MISTAKE and not (message and 0 <= credit < 1):
         raise cell_fault(lab, cell, "a mistake needs a message, and a credit from 0 to below 1.")
     body = "\n".join(cell.source.split("\n")[first.end_lineno :]).strip()
-    credit = credit if kind is Way.MISTAKE else 1.0
+    credit = credit if kind is VariantKind.MISTAKE else 1.0
     return Variant(kind, name, message, credit, body, cell.number, ruled_out, sign)

@@ -2,6 +2,7 @@
 
 import io
 import zipfile
+from functools import cache
 
 from .. import labcheck
 from ..labcheck.libraries import INSTALLED_APART
@@ -18,6 +19,7 @@ END_OF_STUDENT_MESSAGES = "\n# Handouts carry nothing below this line."
 FETCH_UV = "https://astral.sh/uv/install"
 
 
+@cache
 def _packed_modules() -> bytes:
     """The same bytes on any machine: nothing is compressed, and no time is stored."""
     paths = [*labcheck.FOLDER.rglob("*.py"), labcheck.FOLDER / "messages.toml"]
@@ -33,7 +35,13 @@ def _packed_modules() -> bytes:
     return packed.getvalue()
 
 
-def _readme(assignment: str, islp: str) -> str:
+def _requirements(key: Key) -> dict[str, str]:
+    code = [cell.source for cell in key.cells if not cell.role.is_prose]
+    return requirements_of([*code, *(key.solutions[name] for name in key.questions)])
+
+
+def readme(key: Key) -> bytes:
+    assignment, islp = key.assignment, _requirements(key).get("islp")
     commands = [
         'uv venv --no-project --python ">=3.11,<3.15"',
         "uv pip install --python .venv -r requirements.txt",
@@ -54,17 +62,16 @@ def _readme(assignment: str, islp: str) -> str:
         say("readme.next-time") + (f" {say('readme.why-apart')}" if islp else ""),
         say("readme.closing"),
     ]
-    return "\n\n".join(paragraphs) + "\n"
+    return ("\n\n".join(paragraphs) + "\n").encode()
 
 
 def fixed_files(key: Key) -> dict[str, bytes]:
-    code = [cell.source for cell in key.cells if not cell.role.is_prose]
-    wanted = requirements_of([*code, *(key.solutions[name] for name in key.questions)])
+    wanted = _requirements(key)
     islp = wanted.pop("islp", "")
     lines = ["jupyterlab", *wanted.values(), *([INSTALLED_APART + islp] if islp else []), ""]
     return {
         "labcheck/__init__.py": (labcheck.FOLDER / "__init__.py").read_text("utf-8").encode(),
         "labcheck/checker.pyz": _packed_modules(),
-        "README.md": _readme(key.assignment, islp).encode(),
+        "README.md": readme(key),
         "requirements.txt": "\n".join(lines).encode(),
     }

@@ -82,10 +82,8 @@ def _question_cell(composition: Composition, pick: Pick, cell: MasterCell) -> li
     if cell.role is Role.CHECK:
         source, solution = pick.code(cell.source), f"```python\n{pick.code(block.solution)}\n```"
     else:
-        source, solution = (
-            f"<!-- Answer: {name} -->\nYOUR ANSWER HERE",
-            model_answer(composition, pick),
-        )
+        source = f"<!-- Answer: {name} -->\nYOUR ANSWER HERE"
+        solution = model_answer(composition, pick)
     cells = [Cell(name, source, cell.role, name, pick.points)]
     if composition.assignment.self_study:
         summary = say("handout.worked-solution")

@@ -98,10 +98,8 @@ def ordinary_key(course: Course, name: str, converted: Converted) -> Key:
             about, text = _about(stored), "".join(stored["source"])
             cell_id = about.get("grade_id", "")
             fixed = converted.locked.get((stem, cell_id)) if not about.get("solution") else None
-            is_code, source = (
-                stored["cell_type"] == "code",
-                fixed or (cell_id and solved.get(cell_id)) or text,
-            )
+            is_code = stored["cell_type"] == "code"
+            source = fixed or (cell_id and solved.get(cell_id)) or text
             cell = OrdinaryCell(cell_id, is_code, text, source, locked=fixed is not None)
             if not is_code and not about.get("solution"):
                 prose.append(text)

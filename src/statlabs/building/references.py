@@ -19,7 +19,7 @@ from ..model.errors import Refusal
 from ..model.key import Draw
 from ..model.names import names_in
 from .author import MOST_DRAWS, Lab
-from .blocks import Block, Variant, Way, cell_fault
+from .blocks import Block, Variant, VariantKind, cell_fault
 from .guide import guide_to
 
 # A mistake must miss by this many tolerances, or a student's rounding could turn it right.
@@ -60,7 +60,9 @@ class Verifier:
                 found[draw] = self._draw(seed, public)
             if draw is Draw.PRACTICE and found[draw].reference and not self._declared.is_choice:
                 right = [
-                    v for v in self.block.variants if v.kind is Way.ALTERNATIVE and not v.ruled_out
+                    v
+                    for v in self.block.variants
+                    if v.kind is VariantKind.ALTERNATIVE and not v.ruled_out
                 ]
                 routes = [self.block.solution, *map(self.block.code_of, right)]
                 found[draw].guide = guide_to(found[draw], routes, self.setup | {"lab": self.lab})
@@ -165,13 +167,13 @@ class Verifier:
             )
             raise self._fault(f"{what} {fix}.")
         verdict = judge(replace(question, without=[]), answer)
-        if variant.kind is Way.ALTERNATIVE:
+        if variant.kind is VariantKind.ALTERNATIVE:
             if verdict.outcome is not Outcome.CORRECT or verdict.mistake:
                 raise Unsuitable(f"{what} fails: ", describe(question, verdict))
             return
         if answer.form != reference.form or not all(p.comparable for p in parts_of(answer)):
             raise Unsuitable(f"{what} gives no comparable answer: ", describe(question, verdict))
-        if variant.kind is Way.MISTAKE:
+        if variant.kind is VariantKind.MISTAKE:
             if any(known.name == verdict.mistake and known.message for known in question.mistakes):
                 raise Unsuitable(f"{what} gives the same answer as {verdict.mistake!r}.")
             wide = replace(question, rtol=question.rtol * MARGIN, atol=question.atol * MARGIN)

@@ -130,10 +130,8 @@ def _publish(course: Course, book: Gradebook, release: Release) -> None:
         write_folder(course.release(name), release.files)
     define(book, name, key.cells)
     for language in ("", *key.translations):
-        files, stem = (
-            translated_files(course, key, release.files, language),
-            in_language(name, language),
-        )
+        files = translated_files(course, key, release.files, language)
+        stem = in_language(name, language)
         zipped = as_sent(files, Way.ZIP)
         write_zip(course.out / f"{stem}.zip", ((f"{stem}/{n}", c) for n, c in zipped.items()))
         if not key.notebooks:
@@ -153,10 +151,8 @@ def _write_pointer(course: Course, key: Key) -> None:
 
 def _refuse_to_replace_lost_keys(course: Course, book: Gradebook, assignments: list[str]) -> None:
     for name in assignments:
-        in_use = not (
-            course.key(name).exists() or course.is_ordinary(name)
-        ) and course.students_who_submitted(name)
-        if in_use and book.is_defined(name):
+        has_no_key = not (course.key(name).exists() or course.is_ordinary(name))
+        if has_no_key and course.students_who_submitted(name) and book.is_defined(name):
             raise Refusal(
                 f"{name} was released here and work is handed in, but its key is gone. Restore "
                 "keys/ from a backup. A new key may have other secret data, so marks may move; "

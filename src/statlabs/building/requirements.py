@@ -1,5 +1,6 @@
 """The libraries that one handout needs, from the oldest versions that the labs are tested on."""
 
+from functools import cache
 from importlib import metadata
 
 from packaging.requirements import Requirement
@@ -32,6 +33,7 @@ NEEDED_BY = {
 }
 
 
+@cache
 def _requirement(name: str, asked_by: str) -> str:
     """Colab's version or later, where it has one, and within any cap that we have."""
     declared = map(Requirement, metadata.requires(asked_by) or [])

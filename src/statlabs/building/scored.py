@@ -9,7 +9,7 @@ from ..labcheck.question import Inputs, Mistake, Question, Scoring
 from ..labcheck.scoring import Sign
 from ..labcheck.verdict import Outcome, Verdict, judge
 from ..labcheck.wording import describe
-from .blocks import Variant, Way, cell_fault
+from .blocks import Variant, VariantKind, cell_fault
 from .references import Unsuitable, Verifier
 
 # Each rung's loss must be at least this share below the last one's.
@@ -34,7 +34,7 @@ class ScoredVerifier(Verifier):
             raise self._fault("the blank cell earns marks. Move the answer inside the solution.")
         for variant in block.variants:
             what = f"{variant.kind} {variant.name!r} (cell {variant.cell})"
-            if variant.kind is Way.MISTAKE:
+            if variant.kind is VariantKind.MISTAKE:
                 question.mistakes.append(self._mistake(question, variant, what))
             else:
                 self._sound(question, block.code_of(variant), what)

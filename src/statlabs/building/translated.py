@@ -15,8 +15,8 @@ from ..store.course import Course
 from ..translating.catalogue import Translator
 from ..translating.messages import student_messages, translated_messages
 from ..translating.paragraphs import by_paragraph, needs_translating
-from .blocks import MasterCell, Way
-from .checker import fixed_files
+from .blocks import MasterCell, VariantKind
+from .checker import readme
 from .compose import Composition
 from .handout import blank_notebook, public_form
 from .layout import STATED_TIME, TIME_GOES_HERE, model_answer, student_cells, total_minutes
@@ -108,7 +108,9 @@ def texts_to_translate(master: Master) -> list[str]:
             declared = block.declared
             texts += [*declared.hints, *declared.reasons.values(), *_items(declared.rubric)]
             texts += RUNG.findall(block.declaration.source)
-            known = [variant for variant in block.variants if variant.kind is not Way.ALTERNATIVE]
+            known = [
+                variant for variant in block.variants if variant.kind is not VariantKind.ALTERNATIVE
+            ]
             texts += [text for variant in known for text in (variant.name, variant.message)]
     return list(filter(needs_translating, dict.fromkeys(texts)))
 
@@ -126,9 +128,9 @@ def translated_files(
     messages = translated_messages(course, language)
     words = {text: known.get(text, text) for text in (*key.titles.values(), *texts_of(public))}
     with speaking(messages):
-        readme = fixed_files(key)["README.md"]
+        instructions = readme(key)
     return files | {
         f"{key.assignment}.ipynb": blank_notebook(key, language),
-        "README.md": readme,
+        "README.md": instructions,
         f"labcheck/{TRANSLATION}": json.dumps(messages | words, ensure_ascii=False).encode(),
     }

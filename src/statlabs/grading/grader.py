@@ -95,9 +95,8 @@ class Grader:
         """If the solutions fail on this machine, the fault is ours and no student should pay."""
         name = self.key.assignment
         try:
-            failed = next(
-                self._failed_tests() if self.key.notebooks else self._failed_solutions(), None
-            )
+            failures = self._failed_tests() if self.key.notebooks else self._failed_solutions()
+            failed = next(failures, None)
         except Held as reason:
             raise Refusal(f"The solutions of {name} fail here: {reason}.") from None
         if failed:
@@ -114,9 +113,8 @@ class Grader:
             for c in key.cells
             if c.role in (Role.SETUP, Role.ANSWER, Role.CHECK)
         ]
-        run_as_handed_in(
-            paper := Assessment(rebuild(Notebook("solutions", cells), key), self.executor)
-        )
+        paper = Assessment(rebuild(Notebook("solutions", cells), key), self.executor)
+        run_as_handed_in(paper)
         for name, attempt in paper.attempts.items():
             if attempt.lost_marks:
                 errors = [error.content for error in attempt.trial.errors(name)]
@@ -125,10 +123,8 @@ class Grader:
     def _failed_tests(self) -> Iterator[tuple[str, str]]:
         for name, entry in run_solutions(self.executor).questions.items():
             if entry.failure:
-                yield (
-                    name,
-                    f"Run confined, it gives: {entry.failure.stop or entry.failure.on_practice}",
-                )
+                cause = entry.failure.stop or entry.failure.on_practice
+                yield name, f"Run confined, it gives: {cause}"
 
     def grade(self, submission: Submission, files: Files) -> Graded:
         result = Result(submission.basis, GRADER_VERSION, self.pool.confined)
@@ -172,11 +168,9 @@ class Grader:
             self._match_letters(work)
             result.language = language_of(work.notebook.cells, key)
             paper = assess(work, self.executor)
-            result.questions, outputs, repairs = (
-                question_results(paper),
-                outputs_of(paper),
-                repairs_of(paper),
-            )
+            result.questions = question_results(paper)
+            outputs = outputs_of(paper)
+            repairs = repairs_of(paper)
         result.digest = digest_of(files)
         result.repairs = [Repair(Repaired.CHOSEN), *repairs] if chosen else repairs
         kept = {n for entry in result.questions.values() for p in entry.work for n in p.pictures}

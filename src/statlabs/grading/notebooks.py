@@ -22,7 +22,7 @@ MOST_CELLS = 2000
 MOST_SOURCE = 2_000_000
 OPENS_LAB = re.compile(r"""^\s*lab\s*=\s*Lab\(\s*["']([\w-]+)["']""", re.M)
 DAMAGED_ZIP = (zipfile.BadZipFile, zlib.error, RuntimeError, EOFError, ValueError, OSError)
-WANTED_FROM_A_ZIP = (".ipynb", ".py", ".png", ".jpg", ".jpeg", ".gif")
+HELPERS = (".py", ".png", ".jpg", ".jpeg", ".gif")  # files that a notebook may need beside it
 
 
 @dataclass
@@ -63,7 +63,7 @@ def unzipped(files: Files, limits: Limits) -> Files:
                 # Notebooks come first, so that pictures cannot use up their room.
                 for entry in sorted(archive.infolist(), key=lambda e: ".ipynb" not in e.filename):
                     inner = entry.filename.replace("\\", "/")  # as PowerShell writes them
-                    if not inner.lower().endswith(WANTED_FROM_A_ZIP) or is_litter(inner):
+                    if not inner.lower().endswith((".ipynb", *HELPERS)) or is_litter(inner):
                         continue
                     room -= entry.file_size + 50_000
                     path = f"{name}/{inner}"

@@ -4,6 +4,7 @@ import ast
 import re
 from collections import defaultdict
 
+from ..labcheck.written import PLACEHOLDER
 from ..model.cells import Cell, Role
 from ..model.key import Key
 from ..model.names import names_in, statements
@@ -119,7 +120,7 @@ class _Layout:
             given = self.key.given_lines.get(master.question) if role is Role.ANSWER else None
             return [Piece(Part.CODE, given)] if given else []
         if role is Role.WRITTEN:
-            text = re.sub(r"<!-- Answer: [a-z0-9-]+ -->|YOUR ANSWER HERE", "", cell.source).strip()
+            text = PLACEHOLDER.sub("", cell.source).strip()
             return [Piece(Part.NOTE, text, own=True)] if text else []
         if role is Role.ANSWER and cell.is_code:
             return [Piece(Part.CODE, cell.source, own=True)]

@@ -37,10 +37,8 @@ class Journal:
             frames = traceback.walk_tb(error.__traceback__)
             lines = [line for frame, line in frames if frame.f_globals is self.shell.user_global_ns]
             run = self.runs[-1]
-            run.error, run.error_line = (
-                error,
-                lines[0] if lines else getattr(error, "lineno", 0) or 0,
-            )
+            run.error = error
+            run.error_line = lines[0] if lines else getattr(error, "lineno", 0) or 0
 
     def latest_runs(self) -> list[Run]:
         """Each cell's last run, in the order of those runs."""

@@ -244,11 +244,9 @@ class Lab:
             crashed or dumps(answer) != dumps(checked.answer)
         ):
             return "?", "changed"
-        return (
-            (MARKS[checked.outcome], checked.outcome)
-            if checked.outcome in MARKS
-            else ("✗", "other")
-        )
+        if checked.outcome in MARKS:
+            return MARKS[checked.outcome], checked.outcome
+        return "✗", "other"
 
     def summary(self) -> None:
         """List each question with the result of its latest check."""

@@ -107,10 +107,8 @@ def _section(
     if name not in key.questions or not key.questions[name].is_choice:
         return section
     if withhold:
-        section.headline, section.message = (
-            say("feedback.withheld"),
-            say("feedback.withheld-message"),
-        )
+        section.headline = say("feedback.withheld")
+        section.message = say("feedback.withheld-message")
         return replace(section, mark=None, style="")
     return replace(section, explanations=explain_options(key, name))
 

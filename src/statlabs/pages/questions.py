@@ -12,14 +12,9 @@ from ..store.keys import load_key
 def question_lines(course: Course, name: str) -> Iterator[str]:
     released = load_key(course, name) if course.key(name).exists() else None
     if course.is_ordinary(name):
-        yield f"{name}: an ordinary nbgrader assignment" + (
-            "" if released else ", not released yet"
-        )
-        yield from (
-            (f"  {q}: {counted(p, 'point')}" for q, p in released.points.items())
-            if released
-            else ()
-        )
+        yield f"{name}: an ordinary nbgrader assignment{'' if released else ', not released yet'}"
+        for question, score in released.points.items() if released else ():
+            yield f"  {question}: {counted(score, 'point')}"
         return
     composition = compose(course, name, released)
     picks, minutes = composition.picks, total_minutes(composition, student_cells(composition))
@@ -29,22 +24,10 @@ def question_lines(course: Course, name: str) -> Iterator[str]:
     yield f"{name}: {size}, {minutes} minutes ({reading} of them reading)"
     rows = [("id", "level", "minutes", "points", "title")]
     for pick in picks:
-        block = pick.block
-        rows.append(
-            (
-                pick.id,
-                block.declared.level,
-                str(block.minutes),
-                f"{pick.points:g}",
-                block.prompt.title,
-            )
-        )
+        block, worth = pick.block, f"{pick.points:g}"
+        rows.append((pick.id, block.declared.level, str(block.minutes), worth, block.prompt.title))
     width = max(len(row[0]) for row in rows)
     yield from (f"  {a:<{width}}  {b:<8}  {c:>7}  {d:>6}  {e}" for a, b, c, d, e in rows)
-    left_out = (
-        [b.id for b in composition.lab.blocks if all(b is not p.block for p in picks)]
-        if composition.lab
-        else []
-    )
-    if left_out:
+    blocks, picked = composition.lab.blocks if composition.lab else [], {p.block.id for p in picks}
+    if left_out := [block.id for block in blocks if block.id not in picked]:
         yield f"  Left out: {', '.join(left_out)}"

@@ -31,10 +31,8 @@ class Pool:
         if reason and not allow_unconfined:
             raise Refusal(WAYS_ON.format(reason=reason))
         self.confined = not reason
-        self.size, self.runner = (
-            size,
-            Runner(imports, limits, hidden, self.confined, libraries, size),
-        )
+        self.size = size
+        self.runner = Runner(imports, limits, hidden, self.confined, libraries, size)
 
     def self_test(self, keys: Path) -> None:
         if self.confined:

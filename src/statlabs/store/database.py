@@ -12,6 +12,8 @@ from .course import Course
 NOTES = """CREATE TABLE IF NOT EXISTS statlabs_note (
     kind VARCHAR(32), assignment VARCHAR(128), student VARCHAR(128), format INTEGER, content TEXT,
     PRIMARY KEY (kind, assignment, student))"""
+# Without these, finding one student's marks reads the whole term's.
+INDEXED = {"grade": "notebook_id", "comment": "notebook_id", "submitted_notebook": "assignment_id"}
 
 
 def nbgrader_api() -> ModuleType:
@@ -36,6 +38,9 @@ class Database:
 
         gradebook = nbgrader_api().Gradebook(self.course.db_url, self.course.id)
         gradebook.db.execute(text(NOTES))
+        for table, column in INDEXED.items() if gradebook.engine.name == "sqlite" else ():
+            index = f"CREATE INDEX IF NOT EXISTS statlabs_{table} ON {table} ({column})"
+            gradebook.db.execute(text(index))
         gradebook.db.commit()
         return gradebook
 

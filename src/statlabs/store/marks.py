@@ -29,14 +29,16 @@ class Marks:
             "AND :only IN ('', handed.student_id)",
             name=assignment,
             only=only,
-        ):
+        ).all():
             marks[student][name] = Mark(auto, manual, extra, bool(needs_marking))
         for student, name, comment in self.sql(
             f"SELECT handed.student_id, cell.name, manual_comment {SUBMISSIONS} "
             "JOIN comment ON comment.notebook_id = paper.id "
             "JOIN base_cell cell ON cell.id = comment.cell_id "
-            "WHERE assignment.name = :name AND manual_comment IS NOT NULL",
+            "WHERE assignment.name = :name AND manual_comment IS NOT NULL "
+            "AND :only IN ('', handed.student_id)",
             name=assignment,
+            only=only,
         ):
             question = name if name in marks[student] else name.removesuffix("-answer")
             if question in marks[student]:

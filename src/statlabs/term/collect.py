@@ -1,6 +1,8 @@
 """Collects a download: whose each hand-in is, whether it counts, and when it arrived."""
 
-from collections import defaultdict
+from collections import defaultdict, deque
+from collections.abc import Iterator
+from concurrent.futures import Executor, Future, ThreadPoolExecutor
 from dataclasses import dataclass, field
 from pathlib import Path
 
@@ -27,7 +29,8 @@ from .roster import Roster
 from .sheets import lab_named, take_in_sheet
 from .standing import changing, expected_on, lapses, standings
 
-COMMIT_EVERY = 50
+COMMIT_EVERY, READ_AHEAD = 50, 4
+Read = tuple[dict[str, bytes], str]  # a hand-in's files, and their digest
 
 
 @dataclass
@@ -69,6 +72,19 @@ def collect(
         collector = _Collector(course, book, name, download, sheet, told)
         collector.report.unplaced += [Remark(Unplaced.LINK, (link,)) for link in links]
         return collector.run(path.name)
+
+
+def _read_ahead(reader: Executor, bundles: list[Bundle]) -> Iterator[Future[Read]]:
+    """Unzipping takes as long as filing, so another core keeps a few hand-ins in front."""
+
+    def read(bundle: Bundle) -> Read:
+        return (files := bundle.read()), digest_of({**files})
+
+    coming = deque(reader.submit(read, bundle) for bundle in bundles[:READ_AHEAD])
+    for bundle in bundles[READ_AHEAD:]:
+        coming.append(reader.submit(read, bundle))
+        yield coming.popleft()
+    yield from coming
 
 
 class _Collector:
@@ -171,18 +187,23 @@ class _Collector:
             forced = set(claims)
         log = Log(self.book, self.lab.name, self.told.reason)
         groups: dict[str, list[str]] = defaultdict(list)
+        reader = ThreadPoolExecutor(1)
         try:
+            unpacked = _read_ahead(reader, [claim.bundle for claim in claims.values()])
             for number, (student, claim) in enumerate(claims.items(), start=1):
-                row = rows.get(student)
+                row, reading = rows.get(student), next(unpacked)
                 if not self._was_handed_in(cabinet, student, claim, row):
                     continue
-                filed = self._file(cabinet, student, claim, row, student in forced)
+                filed = self._file(
+                    cabinet, student, claim, row, reading.result(), student in forced
+                )
                 if filed.is_a_change and (claim.told_now or student in forced):
                     log.add(student, Action.PLACE, str(claim.bundle.origin))
                 groups[claim.ownership.group].append(student)
                 if number % COMMIT_EVERY == 0:
                     self.book.commit()
         finally:
+            reader.shutdown(cancel_futures=True)
             self.book.commit()  # folders have moved, whatever stopped us
         for group in filter(None, groups):
             self.report.notes += about(Notice.GROUP, groups[group], group)
@@ -209,10 +230,16 @@ class _Collector:
         return self.sheet is not None and self.sheet.platform.lms is self.platform.lms
 
     def _file(
-        self, cabinet: Cabinet, student: str, claim: Claim, row: Row | None, forced: bool
+        self,
+        cabinet: Cabinet,
+        student: str,
+        claim: Claim,
+        row: Row | None,
+        read: Read,
+        forced: bool,
     ) -> Filed:
-        files = claim.bundle.read()
-        receipt = self._receipt(student, claim, row, digest_of({**files}))
+        files, digest = read
+        receipt = self._receipt(student, claim, row, digest)
         filed = cabinet.file(student, files, receipt, assigned_version(self.lab, row), forced)
         self.report.filed[filed].append(student)
         if filed is Filed.IN_DOUBT:

@@ -3,7 +3,7 @@
 from dataclasses import dataclass, replace
 from pathlib import Path, PurePosixPath
 
-from ..grading.notebooks import unzipped
+from ..grading.notebooks import HELPERS, unzipped
 from ..model.decisions import Action, Decision, Excuse, Extension
 from ..model.errors import Refusal
 from ..model.key import Key
@@ -18,8 +18,6 @@ from .groups import teams
 from .history import Log
 from .roster import Roster
 from .standing import changing, standings
-
-HELPERS = (".py", ".png", ".jpg", ".jpeg", ".gif")
 
 
 @dataclass

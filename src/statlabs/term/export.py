@@ -5,7 +5,6 @@ from dataclasses import dataclass, field
 from ..lms.platform import Column, Entry, Row
 from ..lms.platforms import Sheet
 from ..lms.table import as_text, to_csv
-from ..model.errors import Refusal
 from ..model.notices import Notice, about
 from ..model.remarks import Remark
 from ..model.standing import Standing, State, Timing
@@ -18,7 +17,7 @@ from .history import extensions
 from .mixups import refuse_another_worksheet
 from .roster import Roster
 from .sheets import lab_named, take_in_sheet
-from .standing import changing, lapses, standings
+from .standing import changing, lapses, standings_or_refuse
 
 
 @dataclass
@@ -100,17 +99,10 @@ def export(course: Course, name: str, options: Options) -> Exported:
         with changing(course, []) as book:
             return _by_sheet(Roster.up_to_date(course, book), name, options.sheet, options)
     with Gradebook(course) as book:
-        found = _standings(course, book, name, options)
+        found = standings_or_refuse(course, book, name, options.auto_only, options.penalise)
         exported = plain_csv(found, course.settings.timezone)
         exported.notes = cautions(course, book, found, options.penalise)
     return exported
-
-
-def _standings(course: Course, book: Gradebook, name: str, options: Options) -> list[Standing]:
-    found = standings(course, book, name, options.auto_only, options.penalise)
-    if all(standing.state is State.MISSING for standing in found):
-        raise Refusal(f"Nothing is handed in for {name}.")
-    return found
 
 
 def _by_sheet(roster: Roster, name: str, sheet: Sheet, options: Options) -> Exported:
@@ -119,7 +111,7 @@ def _by_sheet(roster: Roster, name: str, sheet: Sheet, options: Options) -> Expo
     if not options.column:
         refuse_another_worksheet(sheet, lab.name, roster.students.values())
     listed = take_in_sheet(roster, sheet, lab.name, admit=False)
-    found = _standings(course, book, name, options)
+    found = standings_or_refuse(course, book, name, options.auto_only, options.penalise)
     joiner = SheetCheck(course, sheet, lab.name, found, options.penalise)
     pairs = [(entry.row, joiner.standing_of(entry)) for entry in listed]
     joined = [standing for _, standing in pairs]

@@ -8,6 +8,7 @@ from functools import cache, partial
 
 from ..lms.moodle import Moodle
 from ..model.decisions import Action, Decision, Event, Excuse, History, Mark
+from ..model.errors import Refusal
 from ..model.handin import SECRET, Receipt
 from ..model.key import Key
 from ..model.lms import Lms
@@ -36,10 +37,8 @@ def changing(course: Course, assignments: list[str]) -> Iterator[Gradebook]:
     with course.locked(), Gradebook(course) as book:
         yield book
         book.commit()
-        if assignments:
-            Roster.up_to_date(
-                course, book
-            )  # only now, as workers warm up while the gradebook opens
+        if assignments:  # only now, as workers warm up while the gradebook opens
+            Roster.up_to_date(course, book)
         for name in assignments:
             if (due := book.due(name)) and course.students_who_submitted(name):
                 found = _Lab(course, book, course.lab_of(name)).handed_in(load_key(course, name))
@@ -71,7 +70,7 @@ def standings(
 ) -> list[Standing]:
     """Everyone the gradebook knows, or `only` one student, on the lab or the version named."""
     lab = _Lab(course, book, course.lab_of(name), auto_only, penalise)
-    assignments, versions = course.assignments(name), course.versions(lab.name)
+    assignments, versions = course.assignments(name), lab.versions
     filed = {version: set(course.students_who_submitted(version, only)) for version in versions}
     keys = [load_key(course, version) for version in assignments if filed.get(version)]
     found = [standing for key in keys for standing in lab.handed_in(key, only)]
@@ -89,6 +88,15 @@ def standings(
     for student, standing in by_student.items():
         lab.complete(standing, [version for version in versions if student in filed[version]])
     return [by_student[student] for student in sorted(by_student)]
+
+
+def standings_or_refuse(
+    course: Course, book: Gradebook, name: str, auto_only: bool = False, penalise: bool = True
+) -> list[Standing]:
+    found = standings(course, book, name, auto_only, penalise)
+    if all(standing.state is State.MISSING for standing in found):
+        raise Refusal(f"Nothing is handed in for {name}.")
+    return found
 
 
 def on_version(course: Course, book: Gradebook, assignment: str, only: str = "") -> list[Standing]:

@@ -68,10 +68,8 @@ def relation(right: np.ndarray, theirs: np.ndarray, sizes: set[int]) -> str:
     if found := next((name for name, undo in RELATIONS.items() if _close(undo(theirs), right)), ""):
         return found
     largest = np.argmax(np.abs(right))
-    ratio, gap = (
-        theirs.flat[largest] / right.flat[largest],
-        theirs.flat[largest] - right.flat[largest],
-    )
+    ratio = theirs.flat[largest] / right.flat[largest]
+    gap = theirs.flat[largest] - right.flat[largest]
     if _close(theirs, right * ratio):
         factors = {2: "twice", 0.5: "half"}
         for n in sizes - {0, 1, 2}:

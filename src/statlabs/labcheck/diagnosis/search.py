@@ -6,6 +6,7 @@ import numbers
 import time
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
+from itertools import takewhile
 from typing import Any
 
 import numpy as np
@@ -60,6 +61,13 @@ class Edit:
         finally:
             setattr(self.parent, field, old)
 
+    def is_a_rival_to(self, other: "Edit") -> bool:
+        """Whether it is about as likely, and blames another part of the code."""
+        is_within = self.node in ast.walk(other.node) or other.node in ast.walk(self.node)
+        is_the_same = is_within or quote(self.node) == quote(other.node)
+        is_elsewhere = self.cause.line != other.cause.line or not is_the_same
+        return is_elsewhere and self.slip.rank <= other.slip.rank
+
     @property
     def cause(self) -> Cause:
         small = isinstance(self.node, ast.Constant | ast.Slice) and isinstance(
@@ -113,14 +121,10 @@ class Searcher:
         if not (found := next((edit for edit in edits if self._mends(edit, quick)), None)):
             return
         yield from (FOUND_A_SLIP, found.cause)
-        # Where two lines must agree, changing either mends the answer, and we cannot say which.
-        for edit in edits:
-            if edit.rank > found.rank + 1:
-                return
-            is_a_rival = edit.slip.rank <= found.slip.rank and edit.cause.line != found.cause.line
-            if is_a_rival and self._mends(edit, quick):
-                ends = sorted((found.cause.line, edit.cause.line))
-                yield Cause("either-line", [str(line) for line in ends])
+        # Where two places must agree, changing either mends the answer, and we cannot say which.
+        for edit in takewhile(lambda edit: edit.rank <= found.rank + 1, edits):
+            if edit.is_a_rival_to(found) and self._mends(edit, quick):
+                yield _either(found, edit)
                 return
 
     def _mends(self, edit: Edit, quick: Question) -> bool:
@@ -213,6 +217,13 @@ class Searcher:
                         yield Edit(number, parent, node, slip, rank)
 
 
+def _either(one: Edit, other: Edit) -> Cause:
+    first, last = sorted((one.cause.line, other.cause.line))
+    if first == last:
+        return Cause("either-part", [quote(one.node), quote(other.node)], first)
+    return Cause("either-line", [str(first), str(last)])
+
+
 def _walk(parent: ast.AST, line: ast.AST) -> Iterator[tuple[ast.AST, ast.AST, ast.AST]]:
     """Each node with its parent and its statement, leaving out what only labels a figure."""
     for node in ast.iter_child_nodes(parent):
@@ -226,9 +237,7 @@ def _walk(parent: ast.AST, line: ast.AST) -> Iterator[tuple[ast.AST, ast.AST, as
 def _alike(values: dict[str, Any], old: Any, new: Any) -> bool:
     """Whether one variable could have been written for the other."""
     one, other = (values.get(getattr(node, "id", ""), 0) for node in (old, new))
-    return hasattr(one, "__len__") == hasattr(other, "__len__") and hasattr(one, "fit") == hasattr(
-        other, "fit"
-    )
+    return all(hasattr(one, trait) == hasattr(other, trait) for trait in ("__len__", "fit"))
 
 
 def _one_call(question: Question, call: int) -> Question:

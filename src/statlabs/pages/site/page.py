@@ -15,6 +15,7 @@ from pygments import highlight
 from pygments.formatters import HtmlFormatter
 from pygments.lexers import PythonLexer
 
+from ...labcheck.explore import WIDGET
 from ...labcheck.messages import catalogue, say
 from ...labcheck.stored import Json
 from ..render import render
@@ -22,7 +23,6 @@ from .examples import CLOSING_CELLS, Run
 from .handouts import Handout, is_answer
 from .prose import harmless, prose_html
 
-WIDGET = "application/vnd.jupyter.widget-view+json"
 PICTURES = ("image/png", "image/jpeg", "image/gif", "image/svg+xml")
 HOLE = re.compile(r"\.\.\. +#.*")
 HOLE_NAME = "STATLABS_HOLE"

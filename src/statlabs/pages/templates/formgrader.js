@@ -1,5 +1,5 @@
 // Added to Formgrader's pages. Each row comes with `shown`: its cells' text, as in the export.
-(function () {
+(() => {
   const LABELS = { graded: "success", settled: "success", excused: "default", missing: "default" };
 
   function show(row, shown) {
@@ -31,14 +31,14 @@
   };
 
   // Formgrader itself says nothing when a save fails.
-  $(document).ajaxError(function (event, response, request) {
+  $(document).ajaxError((_event, response, request) => {
     if (request.type !== "PUT" || !/\/api\/(grade|comment)\//.test(request.url)) return;
     if ($("#not-saved").length) return;
     const why = response.responseJSON?.refused || "The server did not take it. Enter it again.";
     createModal("not-saved", "Not saved", $("<p>").text(why));
   });
 
-  $(function () {
+  $(() => {
     if (/\/gradebook(\/[^/]+)?\/?$/.test(location.pathname)) {
       const note = "Scores here are means of the marks entered, before penalties and decisions.";
       $("table").before($("<p class='text-muted'>").text(note));
