@@ -14,15 +14,13 @@ from statlabs.store.course import new_course
 
 WORKERS = 2
 COLUMNS = [
-    "Stock, s", "Floor, s", "Ours, s", "× stock", "× floor", "Messy, s", "Messy × stock",
-    "`autograde` × stock", "Feedback × stock", "Release, s", "Unchanged, s",
+    "Stock, s", "Floor, s", "Ours, s", "× stock", "× floor", "Cleared × stock",
+    "Messy × stock", "`autograde` × stock", "Feedback × stock",
 ]  # fmt: skip
 
 
 def measure(course, lab, scratch, options):
     root, size, sample = course.root, options.students, options.sample
-    release = timed(root, "statlabs", "release", lab).seconds
-    unchanged = timed(root, "statlabs", "release", lab).seconds
     papers = simulate_class(course, lab, size, options.seed)
 
     stock_course(course, lab, theirs := scratch / lab, list(papers)[:sample])
@@ -40,14 +38,15 @@ def measure(course, lab, scratch, options):
     every = timed(theirs, "nbgrader", "generate_feedback", lab, "--force")
     stock_pages = one.seconds + (every.seconds - one.seconds) / (sample - 1) * (size - 1)
     pages = timed(root, "nbgrader", "generate_feedback", lab).seconds
-    papers = simulate_class(course, lab, size, options.seed, messy=True)
-    messy = (
-        timed(root, "statlabs", "grade", lab, "-j", WORKERS, "--force", ok=(0, 3)).seconds / size
-    )
-    assert wrong_scores(course, lab, papers) == []
+    others = []
+    for kind in ("cleared", "messy"):
+        papers = simulate_class(course, lab, size, options.seed, **{kind: True})
+        run = timed(root, "statlabs", "grade", lab, "-j", WORKERS, "--force", ok=(0, 3))
+        assert wrong_scores(course, lab, papers) == []
+        others.append(stock / (run.seconds / size))
     shutil.rmtree(root / "submitted")
-    speed = [stock / ours, ours / floor, messy, stock / messy, stock / plugged, stock_pages / pages]
-    return [stock, floor, ours, *speed, release, unchanged]
+    speed = [stock / ours, ours / floor, *others, stock / plugged, stock_pages / pages]
+    return [stock, floor, ours, *speed]
 
 
 def main():
@@ -60,11 +59,17 @@ def main():
     print("| Lab | " + " | ".join(COLUMNS) + " |\n|" + " --- |" * (len(COLUMNS) + 1))
     with tempfile.TemporaryDirectory() as scratch:
         course, rows = new_course(Path(scratch) / "ours"), []
-        for lab in map(course.lab_of, options.labs or course.labs()):
+        labs = list(map(course.lab_of, options.labs))
+        labs = labs or [lab for lab in course.labs() if "-project-" not in lab]
+        for other in set(course.labs()) - set(labs):
+            shutil.rmtree(course.master(other).parent)
+        release, unchanged = (timed(course.root, "statlabs", "release").seconds for _ in range(2))
+        for lab in labs:
             rows.append(measure(course, lab, Path(scratch), options))
             print(f"| {lab} | " + " | ".join(f"{x:.3g}" for x in rows[-1]) + " |", flush=True)
     means = (f"**{geometric_mean(column):.3g}**" for column in zip(*rows, strict=True))
     print("| **Geometric mean** | " + " | ".join(means) + " |")
+    print(f"\nReleasing all of them: {release:.0f} s, and {unchanged:.1f} s when unchanged.")
 
 
 if __name__ == "__main__":

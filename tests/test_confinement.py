@@ -5,6 +5,7 @@ import socket
 import subprocess
 import sys
 import textwrap
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 import pytest
@@ -200,6 +201,29 @@ def test_a_burst_of_forks_is_frozen_and_nothing_survives(runner):
     code = "import time\nfor _ in range(8):\n    os.fork()\ntime.sleep(60)"
     assert attempt(runner, code) is Limit.PROCESSES
     assert [process.pid for process in processes_under(runner.home.name)] == [runner.worker.pid]
+
+
+def test_jobs_run_side_by_side_and_neither_holds_a_way_to_the_grader():
+    wide = Runner("", Limits(), [], confined=True, width=2)
+    code = """
+import stat, time
+modes = []
+for descriptor in range(200):
+    try:
+        modes.append(os.fstat(descriptor).st_mode)
+    except OSError:
+        pass
+time.sleep(0.5)
+print(os.getppid(), sum(map(stat.S_ISSOCK, modes)))
+"""
+    try:
+        with ThreadPoolExecutor(2) as threads:
+            said = [text.split() for text in threads.map(attempt, [wide] * 2, [code] * 2)]
+    finally:
+        wide.close()
+    assert len({parent for parent, _ in said}) == 2
+    assert [sockets for _, sockets in said] == ["0", "0"]
+    assert processes_under(wide.home.name) == []
 
 
 def test_one_submission_leaves_nothing_for_the_next(runner):

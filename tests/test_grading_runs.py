@@ -1,5 +1,7 @@
 """The TA's own run: killed, doubled, misconfigured, short of disk, or on a system without fork."""
 
+import base64
+import json
 import os
 import random
 import shutil
@@ -15,6 +17,7 @@ import pytest
 from support import (
     ENVIRONMENT,
     LAB,
+    ROOT,
     cell,
     configure,
     mark_by_hand,
@@ -287,3 +290,21 @@ def test_a_second_ta_needs_only_the_secret_or_the_keys(graded, tmp_path):
     assert load_key(Course(other), LAB).digest == load_key(graded, LAB).digest
     grade(Course(other), [LAB])
     assert record(Course(other)) == record(graded)
+
+
+def test_formgrader_gets_the_figure_as_saved_or_else_as_drawn(course):
+    simulator = Simulator(course, LAB)
+    saved = base64.b64encode((ROOT / "docs/images/diagnosis.png").read_bytes()).decode()
+    for student, picture in {"saved": saved, "cleared": None, "odd": '"><script>'}.items():
+        paper = simulator.paper()
+        shown = {"output_type": "display_data", "data": {"image/png": picture}, "metadata": {}}
+        cell(paper.notebook, "norm-figure-answer")["outputs"] = [shown] if picture else []
+        simulator.hand_in(student, paper)
+    grade(course, [LAB])
+    for student, standing in standing_of(course).items():
+        notebook = json.loads(course.graded_notebook(student, LAB).read_bytes())
+        outputs = [o.get("data", {}) for o in cell(notebook, "norm-figure-answer")["outputs"]]
+        (figure,) = [data["image/png"] for data in outputs if "image/png" in data]
+        assert standing.total == 21 and figure.startswith("iVBOR")
+        assert (figure == saved) == ("As the student saved it" in str(outputs))
+        assert (figure == saved) == (student == "saved")

@@ -108,6 +108,8 @@ class _Layout:
         return question in self.key.questions and self.key.questions[question].variable in sets
 
     def _same(self, cell: HandedCell, master: Cell) -> bool:
+        if cell.source == master.source:
+            return True
         text = squeezed(MARKER.sub("", cell.source))
         return any(text == squeezed(MARKER.sub("", s)) for s in self.key.releases_of(master))
 

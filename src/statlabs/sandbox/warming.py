@@ -17,6 +17,7 @@ table.astype({"g": "category"}).groupby("g", observed=True).mean()
 axes = plt.figure(figsize=(2, 2), layout="constrained").gca()
 table.plot(x="x", y="y", ax=axes, logx=True, xlabel=r"$\lambda$ a");
 """,
+    "statlabs": "import statlabs.labcheck.diagnosis",
     "sklearn": """
 from sklearn.preprocessing import StandardScaler
 StandardScaler().fit_transform(table[["x", "y"]]);
