@@ -1,4 +1,4 @@
-# Grades, confined, on macOS and Windows. See docs/container.md.
+# Grades, confined, on macOS and Windows. See docs/hosting.md.
 # The image holds the solutions, so do not publish it.
 FROM debian:12-slim
 

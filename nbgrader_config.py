@@ -16,7 +16,7 @@ c.Statlabs.timezone = "UTC"  # such as "Asia/Taipei"
 c.Statlabs.grace_minutes = 0
 c.Statlabs.penalty_per_day = 0.0
 
-# Limits on a submission; docs/security.md lists them all.
+# Limits on a submission; docs/hosting.md lists them all.
 c.Statlabs.cell_seconds = 60
 c.Statlabs.memory_mb = 2048
 
@@ -24,7 +24,7 @@ c.Statlabs.memory_mb = 2048
 # True lets it run students' code with all of your rights, and records that with each result.
 c.Statlabs.allow_unconfined = False
 
-# An exchange for this machine alone. docs/jupyterhub.md sets one up for a class.
+# An exchange for this machine alone. docs/hosting.md sets one up for a class.
 c.Exchange.root = str(course / "exchange")
 c.Exchange.cache = str(course / "exchange" / ".cache")
 

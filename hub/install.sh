@@ -1,5 +1,5 @@
 #!/usr/bin/env bash
-# Sets up a JupyterHub for one course, writing only under FOLDER. See docs/jupyterhub.md.
+# Sets up a JupyterHub for one course, writing only under FOLDER. See docs/hosting.md.
 # Running it again upgrades the software, and keeps the course and the hub's settings.
 set -euo pipefail
 

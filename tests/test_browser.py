@@ -190,7 +190,7 @@ def test_students_scripts_are_inert_and_pages_work_offline(page, server, course)
 
 @pytest.mark.thorough
 def test_an_instructor_follows_the_docs_from_a_table_to_an_export(page, server, course):
-    manual = (ROOT / "docs/assignments.md").read_text("utf-8").partition("## A shorter lab")[2]
+    manual = (ROOT / "docs/instructor.md").read_text("utf-8").partition("## A shorter lab")[2]
     table, commands = re.findall(r"```\w+\n(.*?)```", manual, re.S)[:2]
     assert len(table.split("\n\n")) == 2 and len(list(filter(None, table.splitlines()))) < 10
     shutil.copytree(ROOT / "source/01-logistic", course.root / "source/01-logistic")

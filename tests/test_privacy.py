@@ -136,3 +136,16 @@ def test_only_what_a_student_really_handed_in_is_collected(tmp_path, caplog):
     collect.start()
     assert contents(course.root / "submitted") == {f"{me}/lab/lab.ipynb": b"2027-01-01"}
     assert caplog.text.count("Not collected") == 5
+
+    # Put there after the hand-in was looked at, and before it is copied.
+    late = hand_in(me, "2027-01-06")
+    (late / "figures").mkdir()
+    (late / "figures" / "mine.png").write_text("mine")
+    collect.init_src()
+    (late / "solution.ipynb").symlink_to(course.root / "nbgrader_config.py")
+    (late / "course").symlink_to(course.root)
+    os.mkfifo(late / "pipe")
+    collect.update = True
+    collect.copy_files()
+    copied = contents(course.root / "submitted" / me / "lab")
+    assert copied == {"lab.ipynb": b"2027-01-06", "figures/mine.png": b"mine"}

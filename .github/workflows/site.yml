@@ -1,5 +1,5 @@
 # Publishes the labs' site on GitHub Pages. It does nothing until the repository's owner starts it,
-# or sets the variable PUBLISH_SITE to true. See docs/site.md.
+# or sets the variable PUBLISH_SITE to true. See docs/instructor.md.
 name: Publish the site
 
 on:

@@ -5,6 +5,9 @@ the staff, so a link to a solution would be collected as the student's work.
 """
 
 import os
+import shutil
+import stat
+import tempfile
 from datetime import datetime
 from pathlib import Path
 from typing import Any
@@ -33,6 +36,22 @@ def _doubt_about_files(path: Path) -> str:
     return "" if path.is_file() and os.access(path, os.R_OK) else "a part of it cannot be read"
 
 
+def _copy_without_links(source: str, target: Path, most_bytes: int) -> None:
+    """By descriptor, as the student can still put a link in a file's place."""
+    for parent, _, names, folder in os.fwalk(source):
+        (inside := target / os.path.relpath(parent, source)).mkdir(exist_ok=True)
+        for name in names:
+            try:
+                found = os.open(name, os.O_RDONLY | os.O_NOFOLLOW | os.O_NONBLOCK, dir_fd=folder)
+            except OSError:
+                continue
+            about = os.fstat(found)
+            if stat.S_ISREG(about.st_mode) and about.st_size <= most_bytes:
+                with open(found, "rb", closefd=False) as file, open(inside / name, "wb") as copy:
+                    shutil.copyfileobj(file, copy)
+            os.close(found)
+
+
 class CollectFromAccounts(ExchangeCollect):
     src_records: list[Any]
 
@@ -46,6 +65,12 @@ class CollectFromAccounts(ExchangeCollect):
         self.log.warning("Not collected, as %s: %s", doubt, path)
         # Under no student's name, it cannot hide a true hand-in, however new it is.
         return {"username": NOBODY, "filename": path, "timestamp": datetime.min}
+
+    def do_copy(self, src: str, dest: str, log: Any = None) -> None:
+        with tempfile.TemporaryDirectory() as scratch:
+            (staged := Path(scratch, "hand-in")).mkdir()
+            _copy_without_links(src, staged, 1000 * self.coursedir.max_dir_size)
+            super().do_copy(staged, dest, log)
 
     def init_src(self) -> None:
         super().init_src()

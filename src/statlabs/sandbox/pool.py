@@ -12,7 +12,7 @@ from .selftest import prove_confinement
 
 WAYS_ON = """\
 Students' code cannot be confined here: {reason}. Nothing was graded. Either
-  - grade in the container (docs/container.md), or on Linux 5.13 or later with Landlock, or
+  - grade in the container (docs/hosting.md), or on Linux 5.13 or later with Landlock, or
   - set c.Statlabs.allow_unconfined = True in nbgrader_config.py. Students' code then runs with
     all of your rights, and each result records that it did."""
 

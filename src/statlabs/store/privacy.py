@@ -28,7 +28,7 @@ def close_course(root: Path, exchange: Path | None, groupshared: bool) -> None:
         log.warning(
             "%s is now closed to other accounts%s.",
             root,
-            ", but for its group" if groupshared else ". To share it, see docs/instructor.md",
+            ", but for its group" if groupshared else ". To share it, see docs/hosting.md",
         )
 
 
