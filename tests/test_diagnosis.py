@@ -145,6 +145,12 @@ SNAPSHOTS = {
         "    Z_new = Z_new / X_train.std(ddof=0)",
         "Line 3: Check both `1` and `3`.",
     ),
+    "a variable that is read only there": (
+        "standardise",
+        STANDARDISE + "centre = X_train.mean()\nmiddle = X_train.max() / 2 + X_train.min() / 2\n"
+        "Z_new = (X_new - middle) / X_train.std(ddof=0)",
+        "Read lines 3 and 4 together.",
+    ),
     "a name from further down": (
         "standardise",
         STANDARDISE + "Z_new = pair_surface",

@@ -24,7 +24,7 @@ class Found(Enum):
 
 # These causes say where an answer goes wrong, and not how.
 PLACES = {"parts-here", "wrong-value", "wrong-already", "either-line", "heights", "positions-on-x"}
-PLACES |= {"only-these", "only-first", "only-last", "either-part"}
+PLACES |= {"only-these", "only-first", "only-last", "either-part", "small-change"}
 
 
 @dataclass(frozen=True)

@@ -42,8 +42,11 @@ class Attempt:
 
 def callee(node: ast.AST) -> str:
     """The last part of the name of what a call calls."""
-    called = node.func if isinstance(node, ast.Call) else None
-    return getattr(called, "attr", None) or getattr(called, "id", "")
+    return last_word(node.func) if isinstance(node, ast.Call) else ""
+
+
+def last_word(node: object) -> str:
+    return getattr(node, "attr", None) or getattr(node, "id", "")
 
 
 def loads(node: ast.AST) -> list[ast.Name]:

@@ -115,15 +115,18 @@ class Locator:
 
     def _about(self, node: ast.AST, supply: np.ndarray) -> Iterator[Cause]:
         line, lines = self.flow.line_of[node], self._lines(self.suspects)
-        theirs = np.concatenate(self.values[node])
+        theirs, number = np.concatenate(self.values[node]), line.node.lineno
+        # Another value for one of its inputs can mend an expression whose fault is its own.
+        whole = next(part for part in line.parts if node in ast.walk(part))
+        shown = quote(whole if isinstance(node, ast.Name | ast.Subscript) else node)
         if lines == [line]:
-            yield Cause("wrong-value", [quote(node)], line.node.lineno)
+            yield Cause("wrong-value", [shown], number)
             same_size = theirs.size == supply.size
             with np.errstate(all="ignore"):
                 found = relation(supply, theirs, sizes_in(self.question)) if same_size else ""
-            yield from [Cause(found, [quote(node)], line.node.lineno)] if found else []
+            yield from [Cause(found, [quote(node)], number)] if found else []
         else:
-            yield from _the_only(lines) or [Cause("wrong-already", [quote(node)], line.node.lineno)]
+            yield from _the_only(lines) or [Cause("wrong-already", [shown], number)]
 
     def _replacements(self) -> Iterator[tuple[int, ast.AST, np.ndarray]]:
         """Solutions' values that the code never has, for each suspect of their size, by promise."""

@@ -19,7 +19,7 @@ from ..kinds.names import Names
 from ..question import Kind, Question
 from ..verdict import judge
 from .apart import apart, within
-from .attempt import Attempt, callee, loads, only_labels, stored_by
+from .attempt import Attempt, callee, last_word, loads, only_labels, stored_by
 from .flow import Flow
 from .locate import Locator
 from .reading import outside_names
@@ -120,12 +120,27 @@ class Searcher:
         edits = iter(sorted(self._edits(), key=lambda edit: edit.rank))
         if not (found := next((edit for edit in edits if self._mends(edit, quick)), None)):
             return
-        yield from (FOUND_A_SLIP, found.cause)
+        yield from (FOUND_A_SLIP, self._blamed(found))
         # Where two places must agree, changing either mends the answer, and we cannot say which.
         for edit in takewhile(lambda edit: edit.rank <= found.rank + 1, edits):
             if edit.is_a_rival_to(found) and self._mends(edit, quick):
                 yield _either(found, edit)
                 return
+
+    def _blamed(self, edit: Edit) -> Cause:
+        """The edit's own cause, unless there are signs that it only goes round the fault."""
+        node, cause, words = edit.node, edit.cause, self.question.guide.words
+        leaves_the_solution = last_word(node) in words and last_word(edit.slip.mended) not in words
+        if cause.code == "method" and leaves_the_solution:
+            return Cause("small-change", line=cause.line)
+        if cause.code == "variable":
+            reads = [
+                n for s in self.attempt.statements for n in loads(s) if n.id == last_word(node)
+            ]
+            made_in = [line.node.lineno for line in self.flow.lines if last_word(node) in line.sets]
+            if reads == [node] and len(made_in) == 1 and made_in[0] < cause.line:
+                return Cause("either-line", [str(made_in[0]), str(cause.line)])
+        return cause
 
     def _mends(self, edit: Edit, quick: Question) -> bool:
         draws = [self.question, *([self.twin] if self.twin else [])]
