@@ -30,11 +30,10 @@ def line(rng):
     return rng.choice(LINES).format(a=a, b=b, n=rng.random())
 
 
-def authors_examples(rng):
+def watched(sources):
     """Those that run, each with what the build sees of it."""
     names, footprints = {}, {}
-    while len(footprints) < 10:
-        source = f"{line(rng)}  # {len(footprints)}"
+    for source in sources:
         watch = Watch(source, names, {}, footprints.values())
         with contextlib.suppress(NameError):
             exec(source, names)
@@ -70,12 +69,14 @@ def test_whatever_is_left_out_the_answer_is_the_same_or_it_is_noticed(tmp_path, 
     monkeypatch.chdir(tmp_path)
     rng, seen = random.Random(7), Counter()
     for _ in range(25):
-        footprints = authors_examples(rng)
+        footprints = watched(f"{line(rng)}  # {number}" for number in range(16))
         for _ in range(80):
             cells, names = list(footprints), {}
             for own in [line(rng) for _ in range(rng.randrange(3))]:
                 cells.insert(rng.randrange(len(cells)), own)
-            cells.insert(rng.randrange(3, len(cells) + 1), f"answer = {rng.choice('pqrst')}")
+            cells.insert(
+                rng.randrange(len(cells) // 3, len(cells) + 1), f"answer = {rng.choice('pqrst')}"
+            )
             for source in cells:
                 run(source, names)
             planned = needed_examples(cells, footprints, [])
@@ -87,3 +88,10 @@ def test_whatever_is_left_out_the_answer_is_the_same_or_it_is_noticed(tmp_path, 
             seen["left out"] += len(footprints) - len(planned)
     assert seen["planned", True] < 0.05 * seen["planned", False]
     assert seen["at random", False] > 100 and seen["left out"] > 2000
+
+
+def test_an_object_that_lives_on_under_other_names_is_not_forgotten(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    footprints = watched(["p = [1]", "q = p", "p = [2]", "q.append(3)"])
+    cells = ["p = [1]", "answer = p", "q = p", "p = [2]", "q.append(3)"]
+    assert answer_when_skipping(cells, footprints, needed={0}) == "noticed"

@@ -169,7 +169,7 @@ def repair(paper: Assessment) -> None:
         if reordered is None:
             return
         run_first.append(reordered[0])
-        program = replace(reordered[1], forgiving=True)
+        program = replace(reordered[1], forgiving=True)  # as the first run was not
 
 
 def _reorderings(trial: Trial, key: Key) -> Iterator[tuple[str, Program]]:

@@ -27,15 +27,14 @@ class Skipper:
         self.from_examples: dict[str, Any] = {}  # made from nothing of the student's
         self.withheld: set[str] = set()
 
-    def _reads_only(self, footprint: Footprint, known: dict[str, Any]) -> bool:
-        names = self.shell.user_ns
-        return all(names[n] is known.get(n, self) for n in names.keys() & footprint.reads)
+    def _reads_only_ours(self, footprint: Footprint) -> bool:
+        names, ours = self.shell.user_ns, self.from_setup | self.from_examples
+        return all(names[n] is ours.get(n, self) for n in names.keys() & footprint.reads)
 
     @contextmanager
     def watching(self, step: Step) -> Iterator[None]:
         """Notes the objects that the lab's own cells make."""
-        ours = self.from_setup | self.from_examples
-        is_untouched = step.footprint and self._reads_only(step.footprint, ours)
+        is_untouched = step.footprint and self._reads_only_ours(step.footprint)
         before = dict(self.shell.user_ns)
         yield
         if step.is_setup or is_untouched:
@@ -47,8 +46,10 @@ class Skipper:
         import matplotlib.pyplot as plt
 
         names = self.shell.user_ns
-        left_as_they_are = self.from_setup | ({} if footprint.alters else self.from_examples)
-        if plt.get_fignums() or not self._reads_only(footprint, left_as_they_are):
+        if plt.get_fignums() or not self._reads_only_ours(footprint):
+            return False
+        # Even if such a name is gone, its object may live on under another.
+        if footprint.alters and self.from_examples.keys() & footprint.reads:
             return False
         last_value_shown = ["_"] if names.get("_") is self.shell.displayhook._ else []
         for name in (*footprint.sets, *last_value_shown):
