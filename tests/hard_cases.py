@@ -216,6 +216,13 @@ def import_added_to_the_setup_cell(nb, context):
     cell(nb, ANSWER)["source"] = GIVEN + code
 
 
+@case(repair="run first: convert")
+def answer_half_built_for_want_of_a_helper(nb, context):
+    nb["cells"].append(code_cell("def convert(g, n):\n    return 2 * g * n"))
+    rest = RIGHT.replace("2 * len(y) * gamma", "convert(gamma, len(y))")
+    cell(nb, ANSWER)["source"] = GIVEN + "paper_slopes = np.zeros(19)\n" + rest
+
+
 @case(repair="run first: convert, math")
 def helper_and_import_at_the_bottom(nb, context):
     nb["cells"].append(

@@ -148,19 +148,24 @@ def forgive(paper: Assessment) -> None:
     paper.note(Repaired.FORGIVEN, changed)
 
 
-def repair(paper: Assessment) -> None:
-    """For questions with no answer, restore what was deleted or moved."""
+def _lacks_a_name(trial: Trial, attempt: Attempt) -> bool:
+    return any(error.error == "NameError" for error in trial.errors(attempt.question.id))
 
-    def unanswered() -> list[Attempt]:
-        return [attempt for attempt in paper.losing() if not attempt.is_answered]
+
+def repair(paper: Assessment) -> None:
+    """For questions with no answer, or a half-built one, restore what was deleted or moved."""
+
+    def unfinished() -> list[Attempt]:
+        return [a for a in paper.losing() if not a.is_answered or _lacks_a_name(a.trial, a)]
 
     first, program, run_first = paper.trials[0], None, list[str]()
     untried = [name for name, q in paper.key.questions.items() if not paper.was_tried(q)]
-    while unanswered() and len(run_first) <= MOST_REORDERINGS:
+    while unfinished() and len(run_first) <= MOST_REORDERINGS:
         program = program or replace(repaired(paper.work, paper.key, untried), forgiving=True)
         is_as_handed_in = program.code == first.program.code and not first.lacked
         trial = first if is_as_handed_in else paper.bench.run(program)
-        helped = paper.offer(trial, unanswered())
+        mended = [a for a in unfinished() if not (a.is_answered and _lacks_a_name(trial, a))]
+        helped = paper.offer(trial, mended)
         if helped and run_first:
             paper.note(Repaired.RUN_FIRST, run_first)
         else:
