@@ -139,6 +139,18 @@ SNAPSHOTS = {
         "    Z_new, done = Z_new / X_train.std(ddof=0), done + 1",
         "Read lines 2 and 3 together.",
     ),
+    "off by one where it is set or used": (
+        "standardise",
+        STANDARDISE + "last = X_train.shape[1] - 1\nZ_new = X_new / 1\n"
+        "for name in X_new.columns[:last]:\n"
+        "    Z_new[name] = (X_new[name] - X_train[name].mean()) / X_train[name].std(ddof=0)",
+        "Read lines 2 and 4 together.",
+    ),
+    "a constant on its own": (
+        "penalty-scale",
+        PENALTY + "times = 3\npaper_slopes = Ridge(alpha=times * len(y) * gamma).fit(Z, y).coef_",
+        "Line 2: `3` is not the right value in `times = 3`.",
+    ),
     "either of two parts": (
         "standardise",
         STANDARDISE + "Z_new = X_new - X_train.mean()\nfor _ in range(1, 3):\n"

@@ -66,12 +66,16 @@ class Edit:
         is_within = self.node in ast.walk(other.node) or other.node in ast.walk(self.node)
         is_the_same = is_within or quote(self.node) == quote(other.node)
         is_elsewhere = self.cause.line != other.cause.line or not is_the_same
-        return is_elsewhere and self.slip.rank <= other.slip.rank
+        return is_elsewhere and (self.slip.rank <= other.slip.rank or self.is_plainer_than(other))
+
+    def is_plainer_than(self, other: "Edit") -> bool:
+        """Another operator or grouping can mend by making a needless term count for nothing."""
+        return self.slip.cause == "needless-term" and other.slip.cause in ("operator", "brackets")
 
     @property
     def cause(self) -> Cause:
         small = isinstance(self.node, ast.Constant | ast.Slice) and isinstance(
-            self.parent, ast.expr | ast.keyword
+            self.parent, ast.expr | ast.keyword | ast.Assign | ast.AugAssign
         )
         details = self.slip.details or (
             quote(self.node),
@@ -123,24 +127,31 @@ class Searcher:
         yield from (FOUND_A_SLIP, self._blamed(found))
         # Where two places must agree, changing either mends the answer, and we cannot say which.
         for edit in takewhile(lambda edit: edit.rank <= found.rank + 1, edits):
-            if edit.is_a_rival_to(found) and self._mends(edit, quick):
-                yield _either(found, edit)
+            is_a_rival = edit.is_a_rival_to(found)
+            if (is_a_rival or edit.is_plainer_than(found)) and self._mends(edit, quick):
+                yield _either(found, edit) if is_a_rival else self._blamed(edit)
                 return
 
     def _blamed(self, edit: Edit) -> Cause:
         """The edit's own cause, unless there are signs that it only goes round the fault."""
         node, cause, words = edit.node, edit.cause, self.question.guide.words
         leaves_the_solution = last_word(node) in words and last_word(edit.slip.mended) not in words
-        if cause.code == "method" and leaves_the_solution:
+        is_no_typed_value = cause.code == "typed-constant" and _is_a_shift_by_one(edit.parent)
+        if (cause.code == "method" and leaves_the_solution) or is_no_typed_value:
             return Cause("small-change", line=cause.line)
+        # What is set on one line for the sake of one other can be mended on either.
         if cause.code == "variable":
-            reads = [
-                n for s in self.attempt.statements for n in loads(s) if n.id == last_word(node)
-            ]
-            made_in = [line.node.lineno for line in self.flow.lines if last_word(node) in line.sets]
-            if reads == [node] and len(made_in) == 1 and made_in[0] < cause.line:
-                return Cause("either-line", [str(made_in[0]), str(cause.line)])
+            return self._set_and_read_once(last_word(node)) or cause
+        if isinstance(edit.parent, ast.Assign) and _is_a_shift_by_one(node):
+            return self._set_and_read_once(ast.unparse(edit.parent.targets[0])) or cause
         return cause
+
+    def _set_and_read_once(self, name: str) -> Cause | None:
+        read_in = [n.lineno for s in self.attempt.statements for n in loads(s) if n.id == name]
+        made_in = [line.node.lineno for line in self.flow.lines if name in line.sets]
+        if len(read_in) == len(made_in) == 1 and made_in < read_in:
+            return Cause("either-line", [str(made_in[0]), str(read_in[0])])
+        return None
 
     def _mends(self, edit: Edit, quick: Question) -> bool:
         draws = [self.question, *([self.twin] if self.twin else [])]
@@ -230,6 +241,13 @@ class Searcher:
                     if slip.cause != "variable" or _alike(self.values, node, slip.mended):
                         rank = slip.rank + (slow if slip.cause == "unpacking" else later)
                         yield Edit(number, parent, node, slip, rank)
+
+
+def _is_a_shift_by_one(node: ast.AST) -> bool:
+    match node:
+        case ast.BinOp(_, ast.Add() | ast.Sub(), ast.Constant(1)):
+            return True
+    return False
 
 
 def _either(one: Edit, other: Edit) -> Cause:
