@@ -129,7 +129,7 @@ def test_three_tas_mark_at_once_on_a_server(course, tmp_path, ta):
             left = left - {int(number) for number in marked}
         saved(*pages)
         assert grades(course) == TOTALS | {"s01": "unmarked", "blank": 10}
-        two.locator("#notices").get_by_text("Show").click()
+        two.locator("#notices p", has_text="clashes").get_by_text("Show").click()
         expect(two.locator("#choices button")).to_have_text(
             [re.compile(f"{n} point.* by Sample TA {m}") for n, m in ((2, 1), (1, 2))]
         )

@@ -2,8 +2,10 @@
 
 import base64
 import json
+import pickle
 import re
 import shutil
+import struct
 from collections import Counter
 
 import nbformat
@@ -124,12 +126,13 @@ def test_the_ladder_is_as_stated_and_its_secret_truth_stays_outside(release_of, 
         assert len(question.hints) >= 2 and question.reference is None
         assert_nothing_cheap_pays(question, key.on(Draw.PRACTICE)[question.id])
     for draw in (Draw.GRADED, Draw.SPARE):
-        for stored in json.loads(sent[draw]):
-            assert stored["scoring"] is None and list(stored["inputs"]) == ["calls"]
-            train, new = decode(stored["inputs"]["calls"])[0][:2]
+        for stored in pickle.loads(sent[draw]):
+            assert stored.scoring is None and list(stored.inputs) == ["calls"]
+            train, new = decode(stored.inputs["calls"])[0][:2]
             assert list(new) == list(train)[:-1]
         for question in key.instances[draw]:
-            secret = json.dumps(question.scoring.truth[0][0][:5], separators=(",", ":"))[:-1]
+            secret = b"".join(b"G" + struct.pack(">d", x) for x in question.scoring.truth[0][0][:5])
+            assert secret in pickle.dumps(question)  # so this is how a leak would look
             assert not any(secret in text for text in sent.values())
 
 
