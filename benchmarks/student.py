@@ -34,6 +34,8 @@ sliders = [w for w in ipywidgets.widget._instances.values() if hasattr(w, "conti
 def nudge(s):
     if hasattr(s, "options"):
         s.index = s.index - 1 if s.index else 1
+    elif isinstance(s.value, bool):
+        s.value = not s.value
     else:
         s.value = s.base**s.max if hasattr(s, "base") else s.min if s.value != s.min else s.max
 print(json.dumps([max(checks), max(seconds(lambda: nudge(s)) for s in sliders)]))"""
@@ -67,5 +69,6 @@ if __name__ == "__main__":
     print("| Redraw, s | Rehearsal, s |\n|" + " --- |" * 7)
     with tempfile.TemporaryDirectory() as scratch:
         course = new_course(Path(scratch) / "course")
-        for lab in map(course.lab_of, sys.argv[1:] or course.labs()):
+        labs = [lab for lab in course.labs() if "-project-" not in lab]
+        for lab in map(course.lab_of, sys.argv[1:] or labs):
             print(f"| {lab} | {measure(course, lab)} |", flush=True)
